@@ -1,0 +1,20 @@
+"""Hearts for reinforcement learning: rules, batched tables, seat views and a PettingZoo adapter."""
+
+from hearts_env.agent import Agent, SimpleAgent
+from hearts_env.encodings import Encoding
+from hearts_env.engine.layout import Part
+from hearts_env.engine.rewards import StepResult
+from hearts_env.errors import (
+    AgentError,
+    FileError,
+    HeartsError,
+    IllegalActionError,
+    MalformedActionError,
+    RulesError,
+)
+from hearts_env.resolver import make_agent
+from hearts_env.rules import Rules
+from hearts_env.tables import Tables
+from hearts_env.turn import Turn
+from hearts_env.variants import register_variant, variant, variant_names
+from hearts_env.view import View

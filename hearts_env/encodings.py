@@ -1,0 +1,82 @@
+"""Encodings: how a `View` becomes an array of numbers for a learner."""
+
+from abc import ABC, abstractmethod
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hearts_env.cards import N_CARDS
+from hearts_env.checks import one_of
+from hearts_env.engine.layout import Part, layout_of
+from hearts_env.rules import Rules
+from hearts_env.view import View, longest_deal
+
+
+class Encoding(ABC):
+    """Subclass this to supply your own observations. A `View` holds no hidden card to leak."""
+
+    name = "custom"
+    version = 1
+    """Changes whenever the same view would give other numbers."""
+
+    @abstractmethod
+    def parts(self, rules: Rules) -> list[Part]:
+        """The named stretches of one observation, in order, with their bounds."""
+
+    @abstractmethod
+    def encode(self, view: View) -> NDArray[Any]:
+        """One row for each row of the view: (n, size)."""
+
+    def slices(self, rules: Rules) -> dict[str, slice]:
+        """Where each part lies, as in `observation[..., slices["hand"]]`."""
+        parts = self.parts(rules)
+        ends = accumulate(part.size for part in parts)
+        return {p.name: slice(end - p.size, end) for p, end in zip(parts, ends, strict=True)}
+
+    def size(self, rules: Rules) -> int:
+        """The length of one observation."""
+        return sum(part.size for part in self.parts(rules))
+
+
+class DefaultEncoding(Encoding):
+    """All that a strong player uses, as planes of 52 cards and small facts."""
+
+    name = "default"
+
+    def parts(self, rules: Rules) -> list[Part]:
+        return list(layout_of(rules).parts)
+
+    def encode(self, view: View) -> NDArray[np.int8]:
+        return view.observe()
+
+
+class HistoryEncoding(Encoding):
+    """The default encoding, followed by every public event of the deal in order."""
+
+    name = "history"
+
+    def parts(self, rules: Rules) -> list[Part]:
+        events = longest_deal(rules)
+        return [
+            *layout_of(rules).parts,
+            Part("event_seats", events, -1, rules.players - 1),
+            Part("event_actions", events, -1, len(rules.action_names) - 1),
+            Part("event_draws", events * (rules.stock != "none"), 0, N_CARDS),
+        ]
+
+    def encode(self, view: View) -> NDArray[np.int8]:
+        seats, actions, draws, _ = view.events
+        places = np.where(seats < 0, -1, (seats - view.seat[:, None]) % view.rules.players)
+        blocks = [view.observe(), places, actions, *([draws] * (view.rules.stock != "none"))]
+        return np.concatenate(blocks, axis=1, dtype=np.int8, casting="unsafe")
+
+
+_ENCODINGS = {each.name: each for each in (DefaultEncoding(), HistoryEncoding())}
+
+
+def find_encoding(encoding: str | Encoding) -> Encoding:
+    if isinstance(encoding, Encoding):
+        return encoding
+    return _ENCODINGS[one_of("encoding", encoding, _ENCODINGS)]

@@ -1,0 +1,122 @@
+"""The few primitives that let one statement of the rules run on NumPy and on Numba.
+
+A rule is a function of a `Spec`, `r`, and a `Table`, `t`, and reads as if there were one table.
+Numba compiles it so, with `t` as one record. NumPy runs it unchanged, with `t` standing for many
+tables and each field for an array. That works while a rule keeps to three habits:
+
+- Use `if` and `range` only on `r`, which is the same for every table.
+- To branch on a table, write `for u in when(t, condition)`, and use only `u` in the body: values
+  read from `t` belong to other rows. To choose between two values, write `pick`.
+- Join conditions with `&`, `|` and `~`.
+
+These are the NumPy primitives. `numba_lanes` holds their twins, in the same order.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+
+from hearts_env.engine.table import Bool, Int, Table, Vector
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+RULES: list[Callable[..., Any]] = []
+
+
+def rule(function: Function) -> Function:
+    """Mark a function as written in this style, so that Numba can compile it."""
+    RULES.append(function)
+    return function
+
+
+def when(t: Any, condition: Bool) -> tuple[Table, ...]:
+    """The tables where `condition` holds, as one item, or no item if there are none."""
+    chosen = np.count_nonzero(condition)
+    if chosen == 0:
+        return ()
+    return (t if chosen == len(condition) else t.subset(condition),)
+
+
+def anywhere(condition: Bool) -> bool:
+    """Whether `condition` holds at any table. For `while` loops."""
+    return bool(condition.any())
+
+
+def pick(condition: Bool, if_true: Int, if_false: Int) -> Int:
+    """`if_true` where `condition` holds, and `if_false` elsewhere."""
+    return np.where(condition, if_true, if_false)
+
+
+def count(mask: Int) -> Int:
+    """How many bits are set."""
+    return np.bitwise_count(mask).astype(np.int64)
+
+
+def highest(mask: Int) -> Int:
+    """The highest set bit of a mask of cards or seats, or -1 if it is empty."""
+    return np.frexp(mask)[1].astype(np.int64) - 1
+
+
+def nth_bit(mask: Int, n: Int) -> Int:
+    """The set bit that has `n` set bits below it."""
+    position = np.zeros_like(mask)
+    for half in (32, 16, 8, 4, 2, 1):
+        position += half * (np.bitwise_count(mask & ((1 << (position + half)) - 1)) <= n)
+    return position
+
+
+def scramble(word: Int, salt: Int) -> Int:
+    """Output number `salt` of the SplitMix64 generator that starts at `word`."""
+    z = np.asarray(word).view(np.uint64) + np.array(salt, np.int64, ndmin=1).view(np.uint64) * GAMMA
+    z = (z ^ (z >> 30)) * MIX_1
+    z = (z ^ (z >> 27)) * MIX_2
+    return (z ^ (z >> 31)).view(np.int64)
+
+
+def fill(vector: Vector, value: int) -> None:
+    """Set every entry of a field."""
+    vector.write_all(value)
+
+
+def shuffle(deck: Vector, cards: Any, size: int, key: Int) -> None:
+    """Set `deck` to the first `size` of `cards`, shuffled by Fisher and Yates's method."""
+    tables = len(key)
+    places = np.arange(size)[:, None]
+    swaps = below(scramble(key, places), places + 1) * tables + np.arange(tables)
+    shuffled = np.empty((size, tables), np.int8)
+    flat = shuffled.reshape(-1)
+    for place, swap in enumerate(swaps):
+        shuffled[place] = flat[swap]
+        flat[swap] = cards[place]
+    deck.write_all(shuffled, size)
+
+
+def cards_between(deck: Vector, start: int, stop: int) -> tuple[Int, Int]:
+    """The mask of the cards in a part of the deck, and the mask of those that are there twice."""
+    bits = 1 << deck.read_range(start, stop)
+    cards = np.bitwise_or.reduce(bits)
+    return cards, cards ^ np.bitwise_xor.reduce(bits)
+
+
+@rule
+def bit(index: Int) -> Int:
+    """The mask of one card or seat. `NO_CARD` gives the empty mask."""
+    return (1 << (index + 1)) >> 1
+
+
+@rule
+def lowest(mask: Int) -> Int:
+    """The lowest set bit, or -1 if there is none."""
+    return highest(mask & -mask)
+
+
+@rule
+def below(random: Int, limit: Int) -> Int:
+    """A random word as a number from 0 to `limit - 1`. The bias is under one in 10**13."""
+    return (((random >> 8) & (2**55 - 1)) * limit) >> 55
+
+
+GAMMA = np.uint64(0x9E3779B97F4A7C15)
+MIX_1 = np.uint64(0xBF58476D1CE4E5B9)
+MIX_2 = np.uint64(0x94D049BB133111EB)

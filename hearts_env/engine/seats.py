@@ -1,0 +1,65 @@
+"""Small moves that every phase needs: going round the table, and cards entering or leaving hands."""
+
+from hearts_env.cards import N_RANKS, ONE_SUIT
+from hearts_env.engine.lanes import anywhere, bit, lowest, pick, rule
+from hearts_env.engine.spec import Spec
+from hearts_env.engine.table import EVENT_SEAT_SHIFT, Int, Table
+
+
+@rule
+def left_of(r: Spec, seat: Int, places: Int) -> Int:
+    """The seat that is 0 to `players` places to the left."""
+    ahead = seat + places
+    return ahead - r.players * (ahead >= r.players)
+
+
+@rule
+def places_from(r: Spec, seat: Int, other: Int) -> Int:
+    """How many places to the left of `seat` the other one sits."""
+    return left_of(r, other, r.players - seat)
+
+
+@rule
+def eldest(r: Spec, t: Table) -> Int:
+    return t.deal % r.players
+
+
+@rule
+def suit_cards(suit: Int) -> Int:
+    return ONE_SUIT << (N_RANKS * suit)
+
+
+@rule
+def card_points(r: Spec, t: Table, card: Int) -> Int:
+    if r.auction:
+        return (suit_cards(t.penalty_suit) >> card) & 1
+    return r.points[card]
+
+
+@rule
+def points_of(r: Spec, t: Table, cards: Int) -> Int:
+    points = cards & 0
+    while anywhere(cards != 0):
+        points = points + pick(cards != 0, r.points[lowest(cards)], 0)
+        cards = cards & (cards - 1)
+    return points
+
+
+@rule
+def give_up(r: Spec, t: Table, seat: Int, card: Int) -> None:
+    """Take one copy of a card out of a hand."""
+    leaving = bit(card)
+    if r.two_decks:
+        spare = t.hand_twice[seat] & leaving
+        t.hand_twice[seat] ^= spare
+        leaving = leaving ^ spare
+    t.hand[seat] ^= leaving
+    t.hand_sizes[seat] -= 1
+
+
+@rule
+def announce(t: Table, seat: Int, code: Int) -> None:
+    """Add to the events that every seat sees."""
+    so_far = t.event_count
+    t.events[so_far] = (seat << EVENT_SEAT_SHIFT) | code
+    t.event_count = so_far + 1

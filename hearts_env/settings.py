@@ -1,0 +1,79 @@
+"""Settings files: TOML whose keys are the fields of a dataclass, and a format version."""
+
+import re
+import tomllib
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from hearts_env.checks import brief, one_of
+from hearts_env.errors import FileError, HeartsError
+from hearts_env.files import AnyPath, check_version, read_text
+
+MAX_NESTING = 16
+
+
+def read_settings(path: AnyPath, keys: Iterable[str], newest: int) -> dict[str, Any]:
+    """The file's settings under their proper names. A file without a version is version 1."""
+    text, known = read_text(path), [*keys, "version"]
+    try:
+        found = tomllib.loads(text)
+    except ValueError as error:
+        raise FileError(f"{path} is not valid TOML: {error}.") from None
+    except RecursionError:
+        found = None
+    if found is None or _too_deep(found):
+        raise FileError(f"{path} nests lists or tables more than {MAX_NESTING} deep.")
+    check_version(_place(path, text, "version"), found.get("version", 1), newest)
+    settings: dict[str, Any] = {}
+    for key, value in found.items():
+        try:
+            name = one_of("setting", key, known)
+            if name in settings:
+                raise HeartsError(f"{name} is set twice. Keep one.")
+        except HeartsError as error:
+            raise FileError(f"{_place(path, text, key)}: {error}") from None
+        settings[name] = value
+    settings.pop("version", None)
+    return settings
+
+
+@contextmanager
+def blaming(path: AnyPath) -> Iterator[None]:
+    """Add the file to an error about its settings, and the line of the setting that it names."""
+    try:
+        yield
+    except FileError:
+        raise
+    except HeartsError as error:
+        text = read_text(path)
+        words = re.findall(r"[\w-]+", str(error).partition(". ")[0])
+        places = (_place(path, text, word) for word in words)
+        raise FileError(f"{next((p for p in places if p != str(path)), path)}: {error}") from None
+
+
+def rule_options(options: object) -> dict[str, Any]:
+    """Rule options from a file. TOML has no None, so "none" turns `target` or `deals` off."""
+    if not isinstance(options, Mapping):
+        raise HeartsError(f"rules must be a table of rule options, not {brief(options)}.")
+    return {
+        key: None if isinstance(value, str) and value.strip().lower() == "none" else value
+        for key, value in options.items()
+    }
+
+
+def text_list(what: str, value: object) -> tuple[str, ...]:
+    if not isinstance(value, list | tuple) or not all(isinstance(each, str) for each in value):
+        raise HeartsError(f'{what} must be a list of text, such as ["duck"], not {brief(value)}.')
+    return tuple(each.strip() for each in value)
+
+
+def _place(path: AnyPath, text: str, key: str) -> str:
+    spelling = "[-_ ]".join(map(re.escape, re.split("[-_ ]", key)))
+    found = re.search(rf"^[ \t]*\[*[\"']?{spelling}[\"']?[ \t]*[=\].]", text, re.M | re.I)
+    return f"{path}, line {text.count(chr(10), 0, found.start()) + 1}" if found else str(path)
+
+
+def _too_deep(value: object, depth: int = 0) -> bool:
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return depth > MAX_NESTING or any(_too_deep(each, depth + 1) for each in inner)
