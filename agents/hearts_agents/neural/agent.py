@@ -1,0 +1,70 @@
+"""A network as a player."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from hearts_agents.neural.choices import Choices
+from hearts_agents.neural.networks import Network
+from hearts_agents.options import Ints
+from hearts_env import Agent, View
+from hearts_env.checks import number
+from hearts_env.errors import AgentError
+
+
+class Decision(NamedTuple):
+    """An action for each row, and for the rows that had a real choice, how it was made."""
+
+    actions: Ints
+    rows: Ints
+    choices: Choices | None = None
+    log_policy: Tensor = torch.empty(0)  # (rows, most options)
+    chosen: Tensor = torch.empty(0)  # (rows,) the place of the action among the row's options
+
+
+class NeuralAgent(Agent):
+    """Plays a network's best action, or samples from its policy at a temperature above 0."""
+
+    cost = 10.0
+
+    def __init__(self, network: Network, temperature: float = 0.0) -> None:
+        self.network = network
+        self.temperature = number("temperature", temperature, 0, 100, AgentError)
+
+    def act(self, view: View, rng: np.random.Generator) -> Ints:
+        return self.decide(view, rng).actions
+
+    def probabilities(self, view: View) -> NDArray[np.float64]:
+        """(n, actions): the policy at temperature 1."""
+        choices = self.network.choices(view, self.network.candidates(view))
+        policy = self._log_policy(choices).exp()
+        real = torch.arange(policy.shape[1]) < choices.sizes[:, None]
+        probabilities = np.zeros((len(view), len(view.rules.action_names)))
+        probabilities[choices.row.numpy(), choices.action.numpy()] = policy[real].numpy()
+        return probabilities
+
+    def decide(self, view: View, rng: np.random.Generator) -> Decision:
+        """Forced moves never reach the network."""
+        candidates = self.network.candidates(view)
+        actions = candidates.argmax(1)
+        rows = np.flatnonzero(candidates.view(np.uint8).sum(1, dtype=np.uint8) > 1)
+        if not len(rows):
+            return Decision(actions, rows)
+        if len(rows) < len(view):
+            view, candidates = view[rows], candidates[rows]
+        choices = self.network.choices(view, candidates)
+        log_policy = preference = self._log_policy(choices)
+        if self.temperature:
+            noise = torch.from_numpy(rng.gumbel(size=len(choices.action))).to(log_policy)
+            preference = log_policy + self.temperature * choices.padded(noise)
+        chosen = preference.argmax(1)
+        actions[rows] = choices.action[choices.starts + chosen].cpu().numpy()
+        return Decision(actions, rows, choices, log_policy, chosen)
+
+    @torch.no_grad()
+    def _log_policy(self, choices: Choices) -> Tensor:
+        scores = self.network(choices)
+        return choices.padded(scores.to(torch.promote_types(scores.dtype, torch.float32))).log_softmax(1)

@@ -1,0 +1,153 @@
+"""Policy networks, and the register that checkpoints name them from."""
+
+from abc import ABC, abstractmethod
+from importlib.metadata import entry_points
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from hearts_agents.neural import features
+from hearts_agents.neural.choices import Choices
+from hearts_agents.options import Options, distinct_actions
+from hearts_env import Rules, Tables, View
+from hearts_env.checks import one_of, whole_number
+from hearts_env.encodings import find_encoding
+from hearts_env.errors import HeartsError
+
+MAX_WIDTH = 4096
+MAX_DEPTH = 32
+
+
+class Network(nn.Module, ABC):
+    """A policy that gives each option a score. Its class is called as `cls(rules, **settings)`."""
+
+    encoding: dict[str, Any]
+    """The name and version of what `read` computes. A checkpoint must match it."""
+
+    def candidates(self, view: View) -> NDArray[np.bool_]:
+        """(n, actions): the legal actions that the policy chooses among."""
+        return view.action_mask()
+
+    @abstractmethod
+    def read(self, view: View, options: Options) -> tuple[NDArray[Any], NDArray[Any]]:
+        """The features of each row and of each option."""
+
+    @abstractmethod
+    def forward(self, choices: Choices) -> Tensor:
+        """(m,): a logit for each option."""
+
+    def floats(self, inputs: Tensor) -> Tensor:
+        """Features as floats of about unit size."""
+        return inputs.to(next(self.parameters()).dtype)
+
+    def choices(self, view: View, candidates: NDArray[np.bool_]) -> Choices:
+        options = Options.of(candidates)
+        table, option = self.read(view, options)
+        sizes = np.bincount(options.row, minlength=len(view))
+        parts = (table, sizes, options.action, option)
+        return Choices(*map(torch.from_numpy, parts)).to(next(self.parameters()).device)
+
+
+class CardScorer(Network):
+    """Rates each distinct legal action from its own features and a summary of the table."""
+
+    def __init__(self, rules: Rules, width: int = 128, depth: int = 1, card_width: int = 64) -> None:
+        super().__init__()
+        self.encoding = {"name": "card-features", "version": features.VERSION}
+        card_width = whole_number("card_width", card_width, 1, MAX_WIDTH)
+        view = Tables(rules, seed=0, backend="numpy").view()
+        table, option = self.read(view, Options.of(view.action_mask()))
+        self.table = Trunk(table.shape[1], width, depth)
+        self.summary = nn.Linear(width, card_width)
+        self.option = nn.Linear(option.shape[1], card_width, bias=False)
+        self.mix = nn.Linear(card_width, card_width)
+        self.score = output_layer(card_width, 1)
+
+    def candidates(self, view: View) -> NDArray[np.bool_]:
+        return distinct_actions(view)
+
+    def read(self, view: View, options: Options) -> tuple[NDArray[Any], NDArray[Any]]:
+        return features.describe(view, options)
+
+    def floats(self, inputs: Tensor) -> Tensor:
+        return super().floats(inputs).mul_(1 / features.ONE)
+
+    def forward(self, choices: Choices) -> Tensor:
+        summary = self.summary(self.table(self.floats(choices.table))).index_select(0, choices.row)
+        hidden = torch.addmm(summary, self.floats(choices.option), self.option.weight.T).relu_()
+        scores: Tensor = self.score(hidden + self.mix(hidden).relu_())
+        return scores.squeeze(1)
+
+
+class Perceptron(Network):
+    """A plain network over an encoding, with one output for each action."""
+
+    def __init__(
+        self, rules: Rules, width: int = 256, depth: int = 1, encoding: str = "default"
+    ) -> None:
+        super().__init__()
+        self._encoding = find_encoding(encoding)
+        self.encoding = {"name": self._encoding.name, "version": self._encoding.version}
+        self.table = Trunk(self._encoding.size(rules), width, depth)
+        self.score = output_layer(width, len(rules.action_names))
+
+    def read(self, view: View, options: Options) -> tuple[NDArray[Any], NDArray[Any]]:
+        return self._encoding.encode(view), np.zeros((len(options.row), 0), np.int8)
+
+    def floats(self, inputs: Tensor) -> Tensor:
+        return super().floats(inputs).asinh()
+
+    def forward(self, choices: Choices) -> Tensor:
+        scores: Tensor = self.score(self.table(self.floats(choices.table)))
+        return scores[choices.row, choices.action]
+
+
+class Trunk(nn.Module):
+    """An input layer and `depth` residual layers."""
+
+    def __init__(self, inputs: int, width: int, depth: int) -> None:
+        super().__init__()
+        width = whole_number("width", width, 1, MAX_WIDTH)
+        depth = whole_number("depth", depth, 0, MAX_DEPTH)
+        self.first = nn.Linear(inputs, width)
+        self.layers = nn.ModuleList(nn.Linear(width, width) for _ in range(depth))
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        hidden: Tensor = self.first(inputs).relu_()
+        for layer in self.layers:
+            hidden = hidden + layer(hidden).relu_()
+        return hidden
+
+
+def output_layer(inputs: int, outputs: int) -> nn.Linear:
+    """A layer that starts near zero, so that an untrained policy is near uniform."""
+    layer = nn.Linear(inputs, outputs)
+    nn.init.normal_(layer.weight, std=0.01)
+    nn.init.zeros_(layer.bias)
+    return layer
+
+
+_NETWORKS: dict[str, type[Network]] = {"card-scorer": CardScorer, "mlp": Perceptron}
+
+
+def register_network(name: str, network: type[Network]) -> None:
+    """Let settings and checkpoints use `network` under `name`.
+
+    An installed package can do the same through the entry point group `hearts_env.networks`.
+    """
+    if name in _NETWORKS:
+        raise HeartsError(f"There is already a network named {name!r}. Choose another name.")
+    _NETWORKS[name] = network
+
+
+def make_network(name: str, rules: Rules, settings: dict[str, Any]) -> Network:
+    installed = {each.name: each for each in entry_points(group="hearts_env.networks")}
+    name = one_of("network", name, [*_NETWORKS, *installed])
+    network = _NETWORKS[name] if name in _NETWORKS else installed[name].load()
+    try:
+        return network(rules, **settings)
+    except TypeError as error:
+        raise HeartsError(f"Bad network_settings for {name}: {error}.") from None

@@ -1,0 +1,61 @@
+"""Muon for hidden weight matrices, and Adam for the rest.
+
+torch's own Muon works in bfloat16, which is many times slower on processors that lack it.
+"""
+
+from collections.abc import Iterable
+
+import torch
+from torch import Tensor, nn
+
+MOMENTUM = 0.9
+SQUARES_MOMENTUM = 0.99
+# The quintic iteration of Jordan et al. (2024), which drives every singular value towards 1.
+NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
+ITERATIONS = 4
+# Gives an orthogonal step about the size of one of Adam's, so one learning rate serves both.
+STEP_SIZE = 0.2
+SMALLEST_MATRIX = 8
+
+
+class Optimizer:
+    """All its state is in `state`, as named tensors, so that a run can save and restore it."""
+
+    def __init__(self, parameters: Iterable[tuple[str, nn.Parameter]]) -> None:
+        self.parameters = dict(parameters)
+        self.state = {"steps": torch.zeros((), dtype=torch.int64)}
+        for name, parameter in self.parameters.items():
+            self.state[f"mean.{name}"] = torch.zeros_like(parameter)
+            if not _is_hidden_matrix(parameter):
+                self.state[f"square.{name}"] = torch.zeros_like(parameter)
+
+    @torch.no_grad()
+    def step(self, learning_rate: float) -> None:
+        """Apply the gradients, and clear them."""
+        steps = int(self.state["steps"].add_(1))
+        for name, parameter in self.parameters.items():
+            gradient, parameter.grad = parameter.grad, None
+            if gradient is None:
+                continue
+            mean = self.state[f"mean.{name}"].lerp_(gradient, 1 - MOMENTUM)
+            if _is_hidden_matrix(parameter):
+                size = learning_rate * STEP_SIZE * max(parameter.shape) ** 0.5
+                parameter.add_(_orthogonalised(gradient.lerp_(mean, MOMENTUM)), alpha=-size)
+            else:
+                square = self.state[f"square.{name}"].lerp_(gradient.square_(), 1 - SQUARES_MOMENTUM)
+                unbiased = (1 - SQUARES_MOMENTUM**steps) ** 0.5 / (1 - MOMENTUM**steps)
+                parameter.addcdiv_(mean, square.sqrt().add_(1e-8), value=-learning_rate * unbiased)
+
+
+def _is_hidden_matrix(parameter: Tensor) -> bool:
+    return parameter.ndim == 2 and min(parameter.shape) >= SMALLEST_MATRIX
+
+
+def _orthogonalised(matrix: Tensor) -> Tensor:
+    tall = matrix.shape[0] > matrix.shape[1]
+    x = (matrix.T if tall else matrix) / (matrix.norm() + 1e-12)
+    a, b, c = NEWTON_SCHULZ
+    for _ in range(ITERATIONS):
+        gram = x @ x.T
+        x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
+    return x.T if tall else x

@@ -1,0 +1,153 @@
+"""`Trainer`: the networks, opponents and counters of a run, and how they are saved and restored."""
+
+import copy
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+import torch
+
+from hearts_agents.neural.agent import NeuralAgent
+from hearts_agents.neural.checkpoints import (
+    Checkpoint,
+    check_fit,
+    load_checkpoint,
+    parse_tensors,
+    read_bytes,
+    write_tensors,
+)
+from hearts_agents.neural.networks import Network, make_network
+from hearts_agents.schemes import checkpoint_path
+from hearts_env import Agent, FileError, Tables, make_agent
+from hearts_env.seeds import derive_rng, derive_seed
+from hearts_training.collection import LEARNER, Experience, collect, seat_opponents
+from hearts_training.critic import Critic
+from hearts_training.machine import Machine
+from hearts_training.ppo import Learner
+from hearts_training.runs import Run
+from hearts_training.settings import POOL, SELF, Settings
+
+STATE_FORMAT = "hearts-training-state"
+STATE_VERSION = 1
+
+
+@dataclass
+class Spent:
+    updates: int = 0
+    deals: int = 0
+    seconds: float = 0.0
+    evaluations: int = 0
+
+
+class Trainer:
+    """Every random number is derived from the seed and the update's number, so none is saved."""
+
+    def __init__(self, settings: Settings, machine: Machine, resumed: Run | None = None) -> None:
+        self.settings, self.machine, self.rules = settings, machine, settings.game
+        self.spent, self.pool = Spent(), list[Network]()
+        fixed = [spec for spec in settings.opponents if spec not in (SELF, POOL)]
+        self.opponents = {spec: make_agent(spec, self.rules) for spec in fixed}
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(derive_seed(settings.seed, "weights"))
+            self._start = self._first_policy(resumed)
+            policy = self._start.network
+            view = Tables(self.rules, seed=0, backend="numpy").view()
+            table_features = policy.choices(view, view.action_mask()).table.shape[1]
+            critic = Critic(table_features, self.rules.players, settings.critic_width)
+        self.learner = Learner(policy, critic, settings, machine)
+        if resumed:
+            self._restore(resumed)
+
+    def frozen_policy(self) -> Network:
+        return copy.deepcopy(self.learner.policy).requires_grad_(False)
+
+    def play(self, policy: Network, pool: list[Network], update: int, episodes: int) -> Experience:
+        """The games for one update. It changes nothing, so it can run beside `learn`."""
+        settings, purpose = self.settings, (update, self.machine.rank)
+        rng = derive_rng(settings.seed, "play", *purpose)
+        tables = Tables(
+            self.rules,
+            episodes,
+            seed=derive_seed(settings.seed, "deals", *purpose),
+            episode=settings.episode,
+            reward=settings.reward,
+            autoreset=False,
+            threads=1,
+        )
+        others: dict[str, Agent] = dict(self.opponents)
+        if pool:
+            others[POOL] = NeuralAgent(pool[rng.integers(len(pool))], temperature=1)
+        kinds = [list(others).index(s) if s in others else LEARNER for s in settings.opponents]
+        seating = seat_opponents(kinds, episodes, self.rules.players, rng)
+        with self.machine.autocast():
+            return collect(tables, NeuralAgent(policy, 1), list(others.values()), seating, rng)
+
+    def learn(self, experience: Experience, progress: float) -> dict[str, float]:
+        settings, spent = self.settings, self.spent
+        rng = derive_rng(settings.seed, "learn", spent.updates, self.machine.rank)
+        figures = self.learner.update(experience, progress, rng)
+        spent.updates += 1
+        spent.deals += self.machine.total(experience.deals)
+        if POOL in settings.opponents and spent.updates % settings.pool_every == 0:
+            self.pool = [*self._room_in_pool(rng=derive_rng(settings.seed, "pool", spent.updates)), self.frozen_policy()]
+        return figures
+
+    def checkpoint(self) -> Checkpoint:
+        budget: dict[str, Any] = {
+            "deals": self.spent.deals,
+            "seconds": round(self.spent.seconds, 1),
+            "threads": self.machine.threads * self.machine.processes,
+        }
+        if self._start.budget:
+            budget["before"] = self._start.budget
+        start = self._start
+        return Checkpoint(start.network, self.rules, start.network_name, start.network_settings, budget)
+
+    def save_state(self, run: Run) -> None:
+        metadata = {
+            "format": STATE_FORMAT,
+            "version": STATE_VERSION,
+            "spent": asdict(self.spent),
+            "pool": len(self.pool),
+        }
+        write_tensors(run.state_file, self._tensors(), metadata)
+
+    def close(self) -> None:
+        for opponent in self.opponents.values():
+            opponent.close()
+
+    def _room_in_pool(self, rng: np.random.Generator) -> list[Network]:
+        """A full pool drops a copy at random, so that some old ones stay."""
+        dropped = rng.integers(len(self.pool)) if len(self.pool) == self.settings.pool_size else -1
+        return [network for index, network in enumerate(self.pool) if index != dropped]
+
+    def _first_policy(self, resumed: Run | None) -> Checkpoint:
+        settings = self.settings
+        if resumed:
+            saved = load_checkpoint(resumed.policy_file)
+            before = saved.budget.get("before", {})
+            return Checkpoint(saved.network, self.rules, saved.network_name, saved.network_settings, before)
+        if settings.start_from:
+            path = checkpoint_path(settings.start_from)
+            start = load_checkpoint(path)
+            check_fit(path, start.rules, self.rules)
+            return start
+        network_settings = dict(settings.network_settings)
+        network = make_network(settings.network, self.rules, network_settings)
+        return Checkpoint(network, self.rules, settings.network, network_settings, {})
+
+    def _tensors(self) -> dict[str, torch.Tensor]:
+        groups = {"learner": self.learner.state_dict(), "optimizer": self.learner.optimizer.state}
+        groups |= {f"pool.{index}": each.state_dict() for index, each in enumerate(self.pool)}
+        return {f"{g}.{name}": t for g, tensors in groups.items() for name, t in tensors.items()}
+
+    def _restore(self, run: Run) -> None:
+        path = run.state_file
+        saved, metadata = parse_tensors(path, read_bytes(path), STATE_FORMAT, STATE_VERSION)
+        try:
+            self.spent = Spent(**metadata["spent"])
+            self.pool = [self.frozen_policy() for _ in range(min(metadata["pool"], len(saved)))]
+            for name, tensor in self._tensors().items():
+                tensor.copy_(saved[name].view_as(tensor))
+        except (KeyError, TypeError, RuntimeError):
+            raise FileError(f"{path} does not fit {run.settings_file}. Restore the settings.") from None
