@@ -1,9 +1,11 @@
 """Hearts for reinforcement learning: rules, batched tables, seat views and a PettingZoo adapter."""
 
+from hearts_env import cards
 from hearts_env.agent import Agent, SimpleAgent
 from hearts_env.encodings import Encoding
 from hearts_env.engine.layout import Part
 from hearts_env.engine.rewards import StepResult
+from hearts_env.environments import env
 from hearts_env.errors import (
     AgentError,
     FileError,
@@ -18,3 +20,29 @@ from hearts_env.tables import Tables
 from hearts_env.turn import Turn
 from hearts_env.variants import register_variant, variant, variant_names
 from hearts_env.view import View
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Agent",
+    "AgentError",
+    "Encoding",
+    "FileError",
+    "HeartsError",
+    "IllegalActionError",
+    "MalformedActionError",
+    "Part",
+    "Rules",
+    "RulesError",
+    "SimpleAgent",
+    "StepResult",
+    "Tables",
+    "Turn",
+    "View",
+    "cards",
+    "env",
+    "make_agent",
+    "register_variant",
+    "variant",
+    "variant_names",
+]

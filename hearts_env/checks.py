@@ -22,6 +22,11 @@ def brief(value: object) -> str:
     return _BRIEF.repr(value)
 
 
+def printable(text: str) -> str:
+    """Text from a user or a file, with any control characters written as escapes."""
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+
+
 def slug(name: str) -> str:
     """One spelling for `Black Maria`, `black_maria` and `black-maria`."""
     return re.sub(r"[\s_-]+", "-", name.strip().lower())

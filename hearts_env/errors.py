@@ -18,7 +18,14 @@ class IllegalActionError(HeartsError):
 
 
 class AgentError(HeartsError):
-    """An agent that cannot be found, cannot play these rules, or failed while playing."""
+    """An agent that cannot be found, cannot play these rules, or failed while playing.
+
+    `row` is the row of the view at which it failed, if that is known.
+    """
+
+    def __init__(self, message: str, row: int | None = None) -> None:
+        super().__init__(message)
+        self.row = row
 
 
 class FileError(HeartsError):

@@ -38,7 +38,7 @@ _FLAGS = (
     "two_decks",
     "auction",
 )
-_RANGES = {
+RANGES = {
     "players": (2, MAX_PLAYERS),
     "no_tricks_bonus": (-MAX_DEAL_POINTS, 0),
     "moon_value": (-MAX_DEAL_POINTS, MAX_DEAL_POINTS),
@@ -240,7 +240,7 @@ class Rules:
             self._set(name, one_of(name, value, choices, RulesError))
         for name in _FLAGS:
             self._set(name, flag(name, getattr(self, name), RulesError))
-        for name, (low, high) in _RANGES.items():
+        for name, (low, high) in RANGES.items():
             if getattr(self, name) is not None or name in _REQUIRED_NUMBERS:
                 self._set(name, whole_number(name, getattr(self, name), low, high, RulesError))
         self._set("card_points", CardPoints(parse_card_points(self.card_points)))

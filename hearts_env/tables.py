@@ -66,8 +66,8 @@ class Tables:
         self.rules = variant(rules)
         self.encoding = find_encoding(encoding)
         self.episode = one_of("episode", episode, EPISODES)
-        reward, pay = one_of("reward", reward, REWARDS), one_of("pay", pay, PAYMENTS)
-        spec = make_spec(self.rules, self.episode, reward, pay, flag("autoreset", autoreset))
+        self.reward, self.pay = one_of("reward", reward, REWARDS), one_of("pay", pay, PAYMENTS)
+        spec = make_spec(self.rules, self.episode, self.reward, self.pay, flag("autoreset", autoreset))
         n = whole_number("The number of tables", n, 1, MAX_SEED)
         threads = whole_number("threads", MAX_THREADS if threads is None else threads, 1, MAX_THREADS)
         kind, layout = batch_type(backend), layout_of(self.rules)
@@ -92,6 +92,11 @@ class Tables:
     def backend(self) -> str:
         """`numpy` or `numba`."""
         return self._batch.name
+
+    @property
+    def bytes_per_table(self) -> int:
+        """The memory that each table's state takes."""
+        return self._batch.bytes_per_table(self.rules.players)
 
     @property
     def seat(self) -> Ints:
@@ -218,13 +223,20 @@ class Tables:
         """(n, cards): the deck of each current deal. For records, never for agents."""
         return self._batch["deck"][:, : len(self.rules.deck)].copy()
 
-    def copy(self, rows: ArrayLike | None = None) -> Self:
-        """Tables that go on independently: all of these, or those in `rows`, which may repeat."""
+    def copy(self, rows: ArrayLike | None = None, *, episode: str | None = None) -> Self:
+        """Tables that go on independently: all of these, or those in `rows`, which may repeat.
+
+        With `episode="deal"`, the copy of a match ends with the current deal.
+        """
         chosen = np.arange(len(self))
         if rows is not None:
             chosen = arguments.per_table("rows", rows, np.size(rows), 0, len(self) - 1)
         twin = copy.copy(self)
         twin._batch = self._batch.take(chosen)
+        if episode is not None:
+            twin.episode = one_of("episode", episode, EPISODES)
+            autoreset = self._batch.spec.autoreset
+            twin._batch.set_spec(make_spec(self.rules, twin.episode, self.reward, self.pay, autoreset))
         twin._batch["index"][:] = np.arange(len(chosen))
         twin._streams = self._streams[chosen]
         twin._decks = self._decks.take(chosen)

@@ -1,5 +1,6 @@
 """The named variants, each a few options on top of another."""
 
+import json
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
@@ -123,6 +124,14 @@ def describe(rules: Rules) -> str:
     """A few words for `rules`, such as `domino (players=5)`."""
     changed = ", ".join(f"{key}={brief(value)}" for key, value in changed_options(rules).items())
     return f"{rules.name} ({changed})" if changed else rules.name
+
+
+def rule_flags(rules: Rules) -> list[str]:
+    """The command-line words that select `rules`."""
+    words = ["--variant", rules.name]
+    for option, value in changed_options(rules).items():
+        words += ["--rule", f"{option}={value if isinstance(value, str) else json.dumps(value)}"]
+    return words
 
 
 def _free_name(name: object) -> str:
@@ -255,3 +264,5 @@ register_variant(
     winner="lowest",
 )
 _four_seats("openspiel", "OpenSpiel's rules: QS also breaks hearts.", queen_breaks_hearts=True)
+
+BUILT_IN = frozenset(variant_names())

@@ -32,6 +32,10 @@ class Batch(ABC):
     def __init__(self, spec: Spec, layout: Layout, size: int, threads: int) -> None:
         self.spec, self.layout, self.size, self.threads = spec, layout, size, threads
 
+    def set_spec(self, spec: Spec) -> None:
+        """Go on under other episode settings. The rules must be the same."""
+        self.spec = spec
+
     @staticmethod
     @abstractmethod
     def bytes_per_table(players: int) -> int: ...

@@ -35,6 +35,9 @@ class NumbaBatch(Batch):
         self._given = _as_record(spec, layout)
         self._tables = np.zeros(size, TABLE)
 
+    def set_spec(self, spec: Spec) -> None:
+        self.spec, self._given = spec, _as_record(spec, self.layout)
+
     @staticmethod
     def bytes_per_table(players: int) -> int:
         return TABLE.itemsize

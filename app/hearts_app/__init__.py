@@ -1,0 +1,3 @@
+"""The `hearts` command."""
+
+__all__: list[str] = []

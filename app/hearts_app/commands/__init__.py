@@ -1,0 +1,1 @@
+"""The subcommands. Each module has `add_to`, and imports what is heavy only when it runs."""

@@ -1,0 +1,55 @@
+"""Flags that several commands share."""
+
+import argparse
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from typing import Any, TypeAlias
+
+from hearts_env import RulesError
+from hearts_env.checks import brief, one_of
+from hearts_env.files import parse_value
+from hearts_env.variants import OPTIONS
+
+Commands: TypeAlias = "argparse._SubParsersAction[Any]"
+
+
+def add_rule_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--variant", metavar="V", help="see `hearts variants` (default: standard)")
+    parser.add_argument(
+        "--rule",
+        action="append",
+        default=[],
+        metavar="OPTION=VALUE",
+        help="change a rule, as in players=5, target=none or card_points=QS:10,JD:-10; may repeat",
+    )
+
+
+def rule_options(flags: Iterable[str]) -> dict[str, Any]:
+    options: dict[str, Any] = {}
+    for each in flags:
+        key, equals, text = each.partition("=")
+        if not equals:
+            raise RulesError(f"--rule takes OPTION=VALUE, such as players=5, not {brief(each)}.")
+        option, value = one_of("rule option", key, OPTIONS, RulesError), parse_value(text)
+        if option == "card_points" and isinstance(value, str):
+            entries = [re.split("[:=]", entry) for entry in value.strip("{} ").split(",")]
+            if all(len(entry) == 2 for entry in entries):
+                value = {card.strip("'\" "): parse_value(points) for card, points in entries}
+        if isinstance(value, dict) and isinstance(options.get(option), dict):
+            value = options[option] | value
+        options[option] = value
+    return options
+
+
+def given(arguments: argparse.Namespace, *names: str) -> dict[str, Any]:
+    """The flags among `names` that the user typed."""
+    return {name: value for name in names if (value := getattr(arguments, name)) is not None}
+
+
+@contextmanager
+def clean_output() -> Iterator[None]:
+    """What an agent prints goes to standard error, so that standard output holds the result alone."""
+    with redirect_stdout(sys.stderr):
+        yield

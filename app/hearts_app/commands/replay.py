@@ -1,0 +1,56 @@
+"""`hearts replay`."""
+
+import argparse
+from pathlib import Path
+
+from hearts_app.commands.options import Commands
+from hearts_env import FileError
+from hearts_env.checks import MAX_SEED, whole_number
+
+
+def add_to(commands: Commands) -> None:
+    parser = commands.add_parser(
+        "replay",
+        help="print, verify or convert recorded games",
+        description="Read game records, or OpenSpiel action histories with one to a line.",
+        epilog="examples:\n"
+        "  hearts replay results/first/records.jsonl --text --game 3\n"
+        "  hearts replay histories.txt --save games.jsonl",
+    )
+    add = parser.add_argument
+    add("file", metavar="FILE")
+    add("--text", action="store_true", help="print a game trick by trick (the default)")
+    add("--game", type=int, metavar="N", help="which game to print, from 1 (default: 1)")
+    add("--verify", action="store_true", help="replay every game, and check its actions and scores")
+    add("--save", metavar="NEW", help="verify every game and write it to a new file of records")
+    parser.set_defaults(run=run)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from hearts_env.records import read_records, verify, write_records
+
+    path, save = arguments.file, arguments.save
+    if save is not None and Path(save).exists():
+        raise FileError(f"{save} already exists. Choose a new name.")
+    if arguments.text or arguments.game is not None or not (arguments.verify or save):
+        _print_game(path, 1 if arguments.game is None else arguments.game)
+    if arguments.verify or save:
+        if not (games := verify(read_records(path))):
+            raise FileError(f"{path} holds no games.")
+        print(f"{games:,} game{'s replay' if games > 1 else ' replays'} exactly.")
+    if save:
+        write_records(save, read_records(path))
+        print(f"Saved {save}.")
+
+
+def _print_game(path: str, wanted: int) -> None:
+    from hearts_env.records import transcript
+    from hearts_env.records.jsonl import game_lines, parse_line
+
+    whole_number("--game", wanted, 1, MAX_SEED)
+    count = 0
+    for count, (origin, line) in enumerate(game_lines(path), 1):
+        if count == wanted:
+            print(f"Game {wanted}: {transcript(parse_line(line, origin))}")
+            return
+    raise FileError(f"{path} holds {count:,} games, so there is no game {wanted:,}.")

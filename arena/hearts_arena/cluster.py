@@ -1,0 +1,66 @@
+"""Starting or joining Ray."""
+
+import logging
+import os
+import socket
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+from unittest import mock
+
+from hearts_env import HeartsError
+from hearts_env.checks import brief
+from hearts_env.extras import require
+
+CONNECT_SECONDS = 5
+
+# The first keeps Ray on the loopback address on every platform. Ray reads it when imported.
+_LOCAL_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}
+_QUIET: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
+
+
+@contextmanager
+def connected(address: str, workers: int | None) -> Iterator[Any]:
+    """The `ray` module, connected. A connection that the caller already has is used and kept."""
+    require("cluster", "ray")
+    with ExitStack() as stack:
+        if address == "local":
+            stack.enter_context(mock.patch.dict(os.environ, _LOCAL_ONLY))
+        import ray
+
+        if not ray.is_initialized():
+            stack.callback(ray.shutdown)
+            try:
+                _start(workers) if address == "local" else _join(address)
+            except (OSError, RuntimeError, ValueError, ImportError) as error:
+                cause = str(error).strip().partition("\n")[0]
+                raise HeartsError(
+                    f"Cannot use Ray at {brief(address)}: {cause}. "
+                    "Give 'local', or the HOST:PORT that `ray start --head` printed."
+                ) from None
+        yield ray
+
+
+def _start(workers: int | None) -> None:
+    import ray
+    from ray._private.node import Node
+
+    # Tasks do not need Ray's API server, which probes cloud metadata addresses even with its
+    # dashboard and usage reports off. Ray has no setting that leaves it out.
+    with (
+        mock.patch.object(Node, "start_api_server"),
+        mock.patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),
+    ):
+        ray.init("local", num_cpus=workers, num_gpus=0, include_dashboard=False, **_QUIET)
+
+
+def _join(address: str) -> None:
+    import ray
+
+    if address != "auto":
+        # Ray itself retries a wrong address for many minutes.
+        host, _, port = address.removeprefix("ray://").rpartition(":")
+        if not (host and port.isdecimal() and int(port) < 2**16):
+            raise ValueError("that is not an address")
+        socket.create_connection((host.strip("[]"), int(port)), CONNECT_SECONDS).close()
+    ray.init(address, **_QUIET)

@@ -1,0 +1,109 @@
+"""`Plan`: everything that decides a tournament's result, and how its work is cut up."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, fields
+from functools import cached_property
+from typing import Any
+
+from hearts_arena import statistics
+from hearts_arena.games import Chunk
+from hearts_arena.schedule import Lineup, lineups
+from hearts_arena.tally import Tally, pairs_of
+from hearts_env import Rules
+from hearts_env.rules import MAX_DEALS
+
+CHUNK_MICROSECONDS = 2e6
+MOST_TABLES = 4096
+ENGINE_MICROSECONDS = 1.0
+
+# With fewer deals than this a variance is too unsure to stop on, and intervals would run narrow.
+FIRST_STAGE = 200
+LEAST_GROWTH, MOST_GROWTH = 1.05, 8
+
+
+@dataclass(frozen=True)
+class Entrant:
+    name: str
+    spec: str
+    fingerprint: str | None
+    cost: float
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`count` is the deals or matches to play or, with `precision`, the most to play."""
+
+    entrants: list[Entrant]
+    rules: Rules
+    format: str
+    seatings: str
+    episode: str
+    count: int
+    precision: float | None
+    seed: int
+    records: bool
+    release: str
+
+    @cached_property
+    def numbers(self) -> list[int]:
+        """Each entrant's number, which follows its name, so that their order changes nothing."""
+        names = sorted(entrant.name for entrant in self.entrants)
+        return [names.index(entrant.name) for entrant in self.entrants]
+
+    @cached_property
+    def lineups(self) -> list[Lineup]:
+        return lineups(self.format, self.seatings, self.numbers, self.rules.players)
+
+    def chunks(self, start: int, stop: int) -> Iterator[Chunk]:
+        """Chunks of a few seconds each, by the agents' declared cost."""
+        costs = dict(zip(self.numbers, (each.cost for each in self.entrants), strict=True))
+        decisions = len(self.rules.deck) * (self._deals_in_a_match if self.episode == "match" else 1)
+        for index, lineup in enumerate(self.lineups):
+            cost = ENGINE_MICROSECONDS + sum(costs[a] for a in lineup.agents) / len(lineup.agents)
+            tables = min(CHUNK_MICROSECONDS / (cost * decisions), MOST_TABLES)
+            size = max(int(tables) // lineup.games_per_deal, 1)
+            for first in range(start, stop, size):
+                yield Chunk(index, first, min(first + size, stop))
+
+    def next_stop(self, tally: Tally) -> int:
+        """How many deals to have played after the next stage: no more, once it is over.
+
+        It looks at the intervals' widths alone and never at the margins, which keeps their coverage.
+        """
+        if self.precision is None:
+            return self.count
+        if tally.deals == 0:
+            return min(FIRST_STAGE, self.count)
+        growth = (self._widest(tally) / self.precision) ** 2
+        if growth <= 1:
+            return tally.deals
+        return min(math.ceil(tally.deals * min(max(growth, LEAST_GROWTH), MOST_GROWTH)), self.count)
+
+    def precise_enough(self, tally: Tally) -> bool | None:
+        return None if self.precision is None else self._widest(tally) <= self.precision
+
+    def to_dict(self) -> dict[str, Any]:
+        values = {each.name: getattr(self, each.name) for each in fields(self)}
+        return values | {"entrants": list(map(asdict, self.entrants)), "rules": self.rules.to_dict()}
+
+    @classmethod
+    def from_dict(cls, values: dict[str, Any]) -> "Plan":
+        entrants = [Entrant(**entrant) for entrant in values["entrants"]]
+        return cls(**values | {"entrants": entrants, "rules": Rules(**values["rules"])})
+
+    def _widest(self, tally: Tally) -> float:
+        widths = []
+        for index, pair in enumerate(pairs_of(len(self.entrants))):
+            if any(set(pair) <= set(lineup.agents) for lineup in self.lineups):
+                games, margins, _ = tally.by_pair[:, index].T
+                width = statistics.ratio(margins, games).half_width
+                widths.append(math.inf if width is None else width)
+        return max(widths)
+
+    @property
+    def _deals_in_a_match(self) -> float:
+        """A rough guess, for sizing chunks."""
+        rules = self.rules
+        per_seat = max(sum(rules.points[card] for card in rules.deck) / rules.players, 0.1)
+        return min(max((rules.target or math.inf) / per_seat, 1), rules.deals or MAX_DEALS, MAX_DEALS)

@@ -1,0 +1,58 @@
+"""The files that a finished tournament leaves for people: JSON, CSV and one HTML page."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from hearts_arena.results import Results
+from hearts_env.checks import printable
+from hearts_env.files import write_whole, writing
+
+_FORMULA_STARTS = ("=", "+", "-", "@")
+_BLOCK = 2**16
+
+
+def write_reports(folder: Path, results: Results) -> None:
+    from hearts_arena.page import page
+
+    as_dict = results.to_dict()
+    write_whole(folder / "results.json", json.dumps(as_dict, indent=2) + "\n")
+    for name, rows in (("standings", results.agents), ("pairs", results.pairs)):
+        flat = [dict(_flattened(row)) for row in rows]
+        _write_csv(folder / f"{name}.csv", list(flat[0]), (row.values() for row in flat))
+    deals = results.deals
+    _write_csv(folder / "deals.csv", list(deals), _rows_of(list(deals.values())))
+    write_whole(folder / "report.html", page(as_dict))
+
+
+def _flattened(row: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    for key, value in row.items():
+        if key.endswith("ci95"):
+            yield from zip((f"{key}_low", f"{key}_high"), value or (None, None), strict=True)
+        else:
+            yield key, _as_text(value) if isinstance(value, str) else value
+
+
+def _rows_of(columns: list[Any]) -> Iterator[Iterable[Any]]:
+    names = {name: _as_text(name) for column in columns[:2] for name in set(column)}
+    for start in range(0, len(columns[0]), _BLOCK):
+        a, b, *numbers = (column[start : start + _BLOCK].tolist() for column in columns)
+        yield from zip(map(names.get, a), map(names.get, b), *numbers, strict=True)
+
+
+def _as_text(name: str) -> str:
+    """A leading apostrophe stops a spreadsheet from running a name as a formula."""
+    name = printable(name)
+    return f"'{name}" if name.lstrip().startswith(_FORMULA_STARTS) else name
+
+
+def _write_csv(path: Path, headings: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
+    with writing(path) as file:
+        text = io.TextIOWrapper(file, "utf-8", newline="")  # type: ignore[type-var]
+        writer = csv.writer(text)
+        writer.writerow(headings)
+        writer.writerows(rows)
+        text.detach()

@@ -1,0 +1,105 @@
+"""`Results`: a tournament's standings and margins."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hearts_arena import statistics
+from hearts_arena.folder import Folder
+from hearts_arena.plan import Plan
+from hearts_arena.tally import AGENT_SUMS, UNITS, WHOLE, Tally, pairs_of, reversed_pair
+from hearts_arena.text import standings
+from hearts_env.files import AnyPath
+
+VERSION = 1
+
+# Each rate in the standings: the sum that it is, and the sum that it is divided by.
+_RATES = {
+    "points": ("points", "games"),
+    "win_rate": ("wins", "games"),
+    "place": ("places", "games"),
+    "moon_rate": ("moons", "deals"),
+    "moons_conceded": ("conceded", "deals"),
+    "queens": ("queens", "deals"),
+}
+
+
+class Results:
+    """`agents`, `pairs` and `deals` each load with `pandas.DataFrame`. `print` gives the table."""
+
+    def __init__(self, plan: Plan, tally: Tally) -> None:
+        self._plan, self._tally = plan, tally
+
+    @classmethod
+    def load(cls, folder: AnyPath) -> "Results":
+        """The results of a finished tournament, from its folder."""
+        return cls(*Folder(folder).read_finished())
+
+    def __str__(self) -> str:
+        return standings(self.to_dict())
+
+    __repr__ = __str__
+
+    @cached_property
+    def agents(self) -> list[dict[str, Any]]:
+        """A row for each agent, in the order that they were given."""
+        tally, rows = self._tally, []
+        ratings = statistics.ratings(tally.by_pair, len(self._plan.entrants))
+        for entrant, number in zip(self._plan.entrants, self._plan.numbers, strict=True):
+            sums = dict(zip(AGENT_SUMS, tally.by_agent[:, number].T, strict=True))
+            row: dict[str, Any] = {"name": entrant.name}
+            for key, (top, bottom) in _RATES.items():
+                estimate = statistics.ratio(sums[top], sums[bottom], UNITS.get(top, 1))
+                row |= {key: estimate.value, f"{key}_ci95": estimate.interval}
+            row |= {"rating": ratings[number].value, "rating_ci95": ratings[number].interval}
+            row["games"] = int(sums["games"].sum()) // WHOLE
+            row["ms_per_decision"] = float(1000 * tally.seconds[number] / tally.decisions[number])
+            rows.append(row)
+        return rows
+
+    @cached_property
+    def pairs(self) -> list[dict[str, Any]]:
+        """A row for each pair that met, in the order given. A positive margin favours `a`."""
+        rows = []
+        for a, b, sums in self._pair_sums():
+            margin = statistics.ratio(sums[:, 1], sums[:, 0])
+            counts = {"deals": margin.deals, "games": int(sums[:, 0].sum()) // WHOLE}
+            estimates = {"margin": margin.value, "ci95": margin.interval, "p": margin.p_value}
+            rows.append({"a": a, "b": b} | estimates | counts)
+        for row, p in zip(rows, statistics.holm([row["p"] for row in rows]), strict=True):
+            row |= {"p_holm": p, "significant": p is not None and p < 1 - statistics.LEVEL}
+        return rows
+
+    @property
+    def deals(self) -> dict[str, NDArray[Any]]:
+        """Columns `a`, `b`, `deal` and `margin`, with a row for each pair and each deal it met in."""
+        parts = []
+        for a, b, sums in self._pair_sums():
+            met = np.flatnonzero(sums[:, 0])
+            names = (np.full(len(met), name, object) for name in (a, b))
+            parts.append((*names, met, sums[met, 1] / sums[met, 0]))
+        columns = map(np.concatenate, zip(*parts, strict=True))
+        return dict(zip(("a", "b", "deal", "margin"), columns, strict=True))
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints: the agents, the pairs, and all that is needed to reproduce them."""
+        played = {
+            "played": self._tally.deals,
+            "games": self._tally.deals * sum(each.games_per_deal for each in self._plan.lineups),
+            "precision_reached": self._plan.precise_enough(self._tally),
+        }
+        tournament = self._plan.to_dict() | played
+        return {"version": VERSION, "agents": self.agents, "pairs": self.pairs, "tournament": tournament}
+
+    def _pair_sums(self) -> list[tuple[str, str, NDArray[np.int64]]]:
+        entrants, numbers, found = self._plan.entrants, self._plan.numbers, []
+        places = pairs_of(len(entrants))
+        for first, second in places:
+            a, b = numbers[first], numbers[second]
+            sums = self._tally.by_pair[:, places.index((min(a, b), max(a, b)))]
+            if sums[:, 0].any():
+                names = entrants[first].name, entrants[second].name
+                found.append((*names, sums if a < b else reversed_pair(sums)))
+        return found

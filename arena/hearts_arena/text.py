@@ -1,0 +1,82 @@
+"""Results in words and columns, for the terminal and for the report."""
+
+from typing import Any
+
+from hearts_env import Rules
+from hearts_env.checks import printable
+from hearts_env.columns import columns
+from hearts_env.variants import describe
+
+Row = dict[str, Any]
+
+STANDINGS_HEADINGS = (
+    "agent", "points", "rating", "wins", "place", "moons", "conceded", "queens", "ms/decision"
+)  # fmt: skip
+MARGINS_HEADINGS = ("a", "b", "margin", "95% interval", "significant")
+
+
+def standings(results: Row) -> str:
+    parts = [
+        summary(results["tournament"]),
+        columns([STANDINGS_HEADINGS, *standings_rows(results)]),
+        columns([MARGINS_HEADINGS, *map(margin_row, results["pairs"])], left=2),
+        footnote(results["tournament"]),
+    ]
+    return "\n\n".join(parts)
+
+
+def summary(tournament: Row) -> str:
+    played, style = tournament["played"], tournament["format"]
+    units = {"deal": "deals", "match": "matches"}[tournament["episode"]]
+    if style in ("round-robin", "gauntlet"):
+        style = "head to head" if len(tournament["entrants"]) == 2 else style
+        style += f", {tournament['seatings']} seatings"
+    line = (
+        f"{printable(describe(Rules(**tournament['rules'])))}: {played:,} "
+        f"{tournament['episode'] if played == 1 else units}, {style}, "
+        f"{tournament['games']:,} games, seed {tournament['seed']}"
+    )
+    if tournament["precision_reached"] is False:
+        line += f"\nThe limit on {units} came before a precision of {tournament['precision']:g}."
+    return line
+
+
+def footnote(tournament: Row) -> str:
+    return (
+        f"Points and margins are per seat per {tournament['episode']}. A positive margin favours a.\n"
+        "± is a 95% interval. Significant means at 5%, after Holm's correction for all the pairs."
+    )
+
+
+def ranked(results: Row) -> list[Row]:
+    """Best first. Where all met the same opposition that is by points, and otherwise by rating."""
+    even = results["tournament"]["format"] in ("round-robin", "mixed")
+    return sorted(results["agents"], key=lambda a: (a["points"] if even else -a["rating"], a["name"]))
+
+
+def standings_rows(results: Row) -> list[list[str]]:
+    return [
+        [
+            printable(agent["name"]),
+            with_interval(agent["points"], agent["points_ci95"], ".2f"),
+            with_interval(agent["rating"], agent["rating_ci95"], "+z.0f"),
+            f"{agent['win_rate']:.1%}",
+            f"{agent['place']:.2f}",
+            f"{agent['moon_rate']:.1%}",
+            f"{agent['moons_conceded']:.1%}",
+            f"{agent['queens']:.1%}",
+            f"{agent['ms_per_decision']:.4f}",
+        ]
+        for agent in ranked(results)
+    ]
+
+
+def margin_row(pair: Row) -> list[str]:
+    interval = "{:+z.2f} to {:+z.2f}".format(*pair["ci95"]) if pair["ci95"] else "-"
+    verdict = "yes" if pair["significant"] else "no"
+    return [printable(pair["a"]), printable(pair["b"]), f"{pair['margin']:+z.2f}", interval, verdict]
+
+
+def with_interval(value: float, interval: list[float] | None, style: str) -> str:
+    half = f" ± {(interval[1] - interval[0]) / 2:{style.lstrip('+')}}" if interval else ""
+    return f"{value:{style}}{half}"

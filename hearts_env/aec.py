@@ -1,0 +1,197 @@
+"""One table as a PettingZoo AEC environment."""
+
+import warnings
+from typing import Any, ClassVar
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+from pettingzoo import AECEnv
+
+from hearts_env.checks import one_of
+from hearts_env.encodings import Encoding
+from hearts_env.engine.layout import Part
+from hearts_env.engine.rewards import StepResult
+from hearts_env.errors import HeartsError, IllegalActionError
+from hearts_env.full_state import state_parts
+from hearts_env.rendering import render
+from hearts_env.rules import Rules
+from hearts_env.tables import Tables
+
+Observation = dict[str, NDArray[Any]]
+
+_NO_INFO = {"score": 0, "total": 0, "moons": 0, "won": 0, "illegal_actions": 0}
+_STARTED_BY_RESET = (
+    "agents", "agent_selection", "rewards", "_cumulative_rewards", "terminations", "truncations", "infos"
+)  # fmt: skip
+
+
+class HeartsEnv(AECEnv):  # type: ignore[misc]
+    """Build one with `hearts_env.env`. `rules` are its rules, and `tables` its one table."""
+
+    metadata: ClassVar[dict[str, Any]] = {
+        "name": "hearts_v0",
+        "render_modes": ["ansi", "human"],
+        "is_parallelizable": False,
+        "render_fps": 1,
+    }
+
+    def __init__(
+        self,
+        rules: Rules,
+        *,
+        episode: str,
+        reward: str,
+        pay: str,
+        encoding: str | Encoding,
+        backend: str,
+        on_illegal: str,
+        render_mode: str | None,
+    ) -> None:
+        super().__init__()
+        self.rules = rules
+        self.on_illegal = one_of("on_illegal", on_illegal, ("raise", "substitute"))
+        modes = self.metadata["render_modes"]
+        self.render_mode = None if render_mode is None else one_of("render_mode", render_mode, modes)
+        self.tables = Tables(
+            rules,
+            episode=episode,
+            reward=reward,
+            pay=pay,
+            autoreset=False,
+            encoding=encoding,
+            backend=backend,
+        )
+        self.possible_agents = [f"player_{seat}" for seat in range(rules.players)]
+        self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
+        actions, parts = len(rules.action_names), self.tables.encoding.parts(rules)
+        self.action_spaces = {agent: spaces.Discrete(actions) for agent in self.possible_agents}
+        self.observation_spaces = {
+            agent: spaces.Dict(observation=_box(parts), action_mask=spaces.Box(0, 1, (actions,), np.int8))
+            for agent in self.possible_agents
+        }
+        self.state_space = _box(state_parts(rules))
+        self._warned = self._started = self._rewards_pending = False
+        self._substitutes = np.random.default_rng()
+
+    def __getattr__(self, name: str) -> Any:
+        advice = ". Call reset() first" * (name in _STARTED_BY_RESET)
+        raise AttributeError(f"HeartsEnv has no attribute {name!r}{advice}.")
+
+    def observation_space(self, agent: str) -> spaces.Dict:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Discrete[np.int64]:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """Start an episode. `options` may give `decks` and `first_deal`. Others are ignored."""
+        options = options or {}
+        self.tables.reset(seed=seed, decks=options.get("decks"), first_deal=options.get("first_deal"))
+        if seed is not None and self.on_illegal == "substitute":
+            self._substitutes = np.random.default_rng(seed)
+        self.agents = list(self.possible_agents)
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self.infos = {agent: dict(_NO_INFO) for agent in self.agents}
+        self._started, self._rewards_pending = True, False
+        self._skip_agent_selection = None
+        self._select_agent()
+
+    def observe(self, agent: str) -> Observation:
+        """What `agent` may know. Its mask is empty unless it is to act."""
+        self._check_started()
+        if agent not in self._seats:
+            one_of("agent", agent, self._seats)
+        if self._seats[agent] == self._to_act:
+            observation, mask = self.tables.observe(), self.tables.action_mask()[0].view(np.int8)
+        else:
+            observation = self.tables.observe(self._seats[agent])
+            mask = np.zeros(len(self.rules.action_names), np.int8)
+        return {"observation": observation[0].astype(np.float32), "action_mask": mask}
+
+    def step(self, action: Any) -> None:
+        """Take an action, by index or by name. After the end, each agent steps once with None."""
+        self._check_started()
+        if not self.agents:
+            raise HeartsError("The episode is over. Call reset() to start another.")
+        agent = self.agent_selection
+        if self.terminations[agent] or self.truncations[agent]:
+            self._was_dead_step(action)
+            return
+        result = self._take(agent, action)
+        self._cumulative_rewards[agent] = 0.0
+        if self._rewards_pending or result.deal_ended[0] or self.tables.pay == "trick":
+            self.rewards = dict(zip(self.agents, result.rewards[0].tolist(), strict=True))
+            self._rewards_pending = any(self.rewards.values())
+            self._accumulate_rewards()
+        if result.deal_ended[0]:
+            self._record_deal(result)
+        self._select_agent()
+
+    def state(self) -> NDArray[np.float32]:
+        """The observation of seat 0, followed by every hidden card. For centralised critics."""
+        self._check_started()
+        return self.tables.state(0)[0].astype(np.float32)  # type: ignore[no-any-return]
+
+    def render(self) -> str | None:
+        """The table with every hand face up: returned in mode `ansi`, printed in mode `human`."""
+        self._check_started()
+        if self.render_mode == "ansi":
+            return render(self.tables)
+        if self.render_mode == "human":
+            print(render(self.tables), end="\n\n")
+        else:
+            warnings.warn("render() needs render_mode='ansi' or 'human'.", stacklevel=2)
+        return None
+
+    def close(self) -> None:
+        """There is nothing to release."""
+
+    def _take(self, agent: str, action: Any) -> StepResult:
+        if isinstance(action, np.ndarray) and action.size == 1:
+            action = action.item()
+        try:
+            return self.tables.step([self.rules.parse_action(action)])
+        except IllegalActionError as error:
+            if self.on_illegal == "raise":
+                raise
+            if not self._warned:
+                warnings.warn(f"{error} Such actions are replaced by legal ones.", stacklevel=3)
+                self._warned = True
+        info = self.infos[agent]
+        self.infos = self.infos | {agent: info | {"illegal_actions": info["illegal_actions"] + 1}}
+        return self.tables.step([self._substitutes.choice(np.flatnonzero(self.tables.action_mask()))])
+
+    def _record_deal(self, result: StepResult) -> None:
+        self.terminations = dict.fromkeys(self.agents, bool(result.terminated[0]))
+        self.truncations = dict.fromkeys(self.agents, bool(result.truncated[0]))
+        self.infos = {
+            agent: {
+                "score": int(result.scores[0, seat]),
+                "total": int(result.totals[0, seat]),
+                "moons": self.infos[agent]["moons"] + int(result.moons[0, seat]),
+                "won": int(result.winners[0, seat]),
+                "illegal_actions": self.infos[agent]["illegal_actions"],
+            }
+            for agent, seat in self._seats.items()
+        }
+
+    def _select_agent(self) -> None:
+        self._to_act = int(self.tables.seat[0])
+        self.agent_selection = self.possible_agents[self._to_act]
+        if self.render_mode == "human":
+            self.render()
+
+    def _check_started(self) -> None:
+        if not self._started:
+            raise HeartsError("The environment has not started. Call reset() first.")
+
+
+def _box(parts: list[Part]) -> spaces.Box:
+    sizes = [part.size for part in parts]
+    low = np.repeat([part.low for part in parts], sizes).astype(np.float32)
+    high = np.repeat([part.high for part in parts], sizes).astype(np.float32)
+    return spaces.Box(low, high, dtype=np.float32)

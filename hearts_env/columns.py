@@ -1,0 +1,15 @@
+"""Rows of text as aligned columns."""
+
+from collections.abc import Sequence
+
+
+def columns(rows: Sequence[Sequence[str]], left: int = 1) -> str:
+    """The first `left` columns are words, aligned left. The rest are numbers, aligned right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        "  ".join(
+            cell.ljust(width) if index < left else cell.rjust(width)
+            for index, (cell, width) in enumerate(zip(row, widths, strict=True))
+        ).rstrip()
+        for row in rows
+    )

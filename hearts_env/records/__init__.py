@@ -1,0 +1,17 @@
+"""Game records: JSON Lines that replay exactly. docs/formats.md describes the format."""
+
+from hearts_env.records.jsonl import read_records, write_records
+from hearts_env.records.record import Deal, Record
+from hearts_env.records.replay import Decisions, to_arrays, verify
+from hearts_env.records.transcript import transcript
+
+__all__ = [
+    "Deal",
+    "Decisions",
+    "Record",
+    "read_records",
+    "to_arrays",
+    "transcript",
+    "verify",
+    "write_records",
+]

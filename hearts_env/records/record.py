@@ -1,0 +1,148 @@
+"""One recorded game, and its form in JSON."""
+
+import json
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+from hearts_env.cards import CARD_NAMES
+from hearts_env.checks import brief, one_of, whole_number
+from hearts_env.engine.spec import EPISODES
+from hearts_env.errors import HeartsError
+from hearts_env.files import check_version
+from hearts_env.rules import MAX_DEALS, Rules
+from hearts_env.tables import MAX_FIRST_DEAL
+from hearts_env.variants import BUILT_IN, changed_options, variant
+
+VERSION = 1
+_ANY_SCORE = 2**31
+
+
+@dataclass(frozen=True)
+class Deal:
+    """A deck and every action taken with it. `scores` is None for a deal still in play."""
+
+    number: int
+    deck: list[int]
+    actions: list[int]
+    scores: list[int] | None = None
+    shooter: int | None = None
+
+
+@dataclass(frozen=True)
+class Record:
+    """A lone deal or a match. `winners` is None until the episode has ended by its rules."""
+
+    rules: Rules
+    episode: str
+    deals: list[Deal]
+    winners: list[int] | None = None
+    agents: list[str] | None = None
+    """By seat."""
+    notes: dict[str, Any] = field(default_factory=dict)
+    """Free JSON. A tournament notes the game's `lineup`, `deal` and `seating`."""
+    origin: str = field(default="record", compare=False)
+    """The file and line, for messages."""
+
+    @property
+    def totals(self) -> list[int]:
+        """By seat, over the deals that were scored."""
+        scored = [deal.scores for deal in self.deals if deal.scores]
+        return [sum(scores[seat] for scores in scored) for seat in range(self.rules.players)]
+
+
+def to_json(record: Record) -> str:
+    names = record.rules.action_names
+    deals = [
+        {
+            "number": deal.number,
+            "deck": " ".join([CARD_NAMES[card] for card in deal.deck]),
+            "actions": [names[action] for action in deal.actions],
+            "scores": deal.scores,
+            "shooter": deal.shooter,
+        }
+        for deal in record.deals
+    ]
+    game = {"episode": record.episode, "agents": record.agents, "deals": deals}
+    outcome = {"winners": record.winners, "notes": record.notes}
+    heading = {"version": VERSION} | _named_rules(record.rules.name, record.rules)
+    return json.dumps(heading | game | outcome, separators=(",", ":"))
+
+
+def from_json(line: str, origin: str) -> Record:
+    """Check a line's form. Whether its actions are legal is for `verify`."""
+    try:
+        found = json.loads(line)
+    except json.JSONDecodeError as error:
+        cut = error.pos >= len(line.rstrip()) - 4 or error.msg.startswith("Unterminated")
+        cause = "The line is cut short" if cut else f"This is not JSON: {error.msg} at column {error.colno}"
+        raise HeartsError(f"{cause}. Each line must hold one whole record.") from None
+    except (RecursionError, ValueError):
+        raise HeartsError("This JSON is nested too deeply, or holds a huge number.") from None
+    check_version(origin, _entry(found, "version", object), VERSION)
+    named = {key: found[key] for key in ("variant", "options", "rules") if key in found}
+    rules = _rules_from(json.dumps(named))
+    deals = [_deal_from(each, rules) for each in _entry(found, "deals", list)]
+    episode = one_of("episode", found.get("episode", "deal"), EPISODES)
+    if not 1 <= len(deals) <= (MAX_DEALS if episode == "match" else 1):
+        raise HeartsError(f"A record of one {episode} cannot hold {len(deals):,} deals.")
+    agents = _entry(found, "agents", list, optional=True)
+    if agents is not None and [type(each) for each in agents] != [str] * rules.players:
+        raise HeartsError(f"agents must be {rules.players} names, not {brief(agents)}.")
+    winners = _entry(found, "winners", list, optional=True)
+    if winners is not None:
+        winners = sorted(whole_number("A winner", seat, 0, rules.players - 1) for seat in winners)
+    notes = _entry(found, "notes", dict, optional=True) or {}
+    return Record(rules, episode, deals, winners, agents, notes, origin)
+
+
+def _deal_from(found: object, rules: Rules) -> Deal:
+    scores = _entry(found, "scores", list, optional=True)
+    if scores is not None:
+        if len(scores) != rules.players:
+            raise HeartsError(f"scores must be {rules.players} numbers, not {brief(scores)}.")
+        scores = [whole_number("A score", each, -_ANY_SCORE, _ANY_SCORE) for each in scores]
+    shooter = _entry(found, "shooter", object, optional=True)
+    return Deal(
+        whole_number("A deal's number", _entry(found, "number", object), 0, MAX_FIRST_DEAL),
+        rules.parse_deck(_entry(found, "deck", object)),
+        [rules.parse_action(action) for action in _entry(found, "actions", list)],
+        scores,
+        None if shooter is None else whole_number("shooter", shooter, 0, rules.players - 1),
+    )
+
+
+def _entry(found: object, key: str, kind: type, optional: bool = False) -> Any:
+    if not isinstance(found, dict):
+        raise HeartsError(f"Expected a JSON object with {key!r}, not {brief(found)}.")
+    value = found.get(key)
+    if value is None and not optional:
+        raise HeartsError(f"The key {key!r} is missing.")
+    if value is not None and not isinstance(value, kind):
+        raise HeartsError(f"{key} must be a JSON {kind.__name__}, not {brief(value)}.")
+    return value
+
+
+@lru_cache(maxsize=64)
+def _named_rules(name: str, rules: Rules) -> dict[str, Any]:
+    """A variant that a reader may not have registered is written out in full."""
+    if name in BUILT_IN:
+        options = changed_options(rules)
+        try:
+            if variant(name, **options) == rules:
+                return {"variant": name, "options": options}
+        except HeartsError:
+            pass
+    return {"variant": name, "rules": {k: v for k, v in rules.to_dict().items() if k != "name"}}
+
+
+@lru_cache(maxsize=64)
+def _rules_from(named_json: str) -> Rules:
+    named = json.loads(named_json)
+    name = _entry(named, "variant", str)
+    if "rules" not in named:
+        return variant(name, **_entry(named, "options", dict, optional=True) or {})
+    try:
+        return Rules(name=name, **_entry(named, "rules", dict))
+    except TypeError as error:
+        raise HeartsError(f"rules holds an unknown field: {error}.") from None
