@@ -14,16 +14,13 @@ from hearts_env.engine.layout import Part
 from hearts_env.engine.rewards import StepResult
 from hearts_env.errors import HeartsError, IllegalActionError
 from hearts_env.full_state import state_parts
+from hearts_env.one_table import OneTable
 from hearts_env.rendering import render
 from hearts_env.rules import Rules
-from hearts_env.tables import Tables
 
 Observation = dict[str, NDArray[Any]]
 
 _NO_INFO = {"score": 0, "total": 0, "moons": 0, "won": 0, "illegal_actions": 0}
-_STARTED_BY_RESET = (
-    "agents", "agent_selection", "rewards", "_cumulative_rewards", "terminations", "truncations", "infos"
-)  # fmt: skip
 
 
 class HeartsEnv(AECEnv):  # type: ignore[misc]
@@ -53,15 +50,7 @@ class HeartsEnv(AECEnv):  # type: ignore[misc]
         self.on_illegal = one_of("on_illegal", on_illegal, ("raise", "substitute"))
         modes = self.metadata["render_modes"]
         self.render_mode = None if render_mode is None else one_of("render_mode", render_mode, modes)
-        self.tables = Tables(
-            rules,
-            episode=episode,
-            reward=reward,
-            pay=pay,
-            autoreset=False,
-            encoding=encoding,
-            backend=backend,
-        )
+        self.tables = OneTable(rules, episode=episode, reward=reward, pay=pay, encoding=encoding, backend=backend)
         self.possible_agents = [f"player_{seat}" for seat in range(rules.players)]
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         actions, parts = len(rules.action_names), self.tables.encoding.parts(rules)
@@ -71,12 +60,9 @@ class HeartsEnv(AECEnv):  # type: ignore[misc]
             for agent in self.possible_agents
         }
         self.state_space = _box(state_parts(rules))
-        self._warned = self._started = self._rewards_pending = False
+        self.agents: list[str] = []
+        self._warned = self._started = False
         self._substitutes = np.random.default_rng()
-
-    def __getattr__(self, name: str) -> Any:
-        advice = ". Call reset() first" * (name in _STARTED_BY_RESET)
-        raise AttributeError(f"HeartsEnv has no attribute {name!r}{advice}.")
 
     def observation_space(self, agent: str) -> spaces.Dict:
         return self.observation_spaces[agent]
@@ -96,7 +82,7 @@ class HeartsEnv(AECEnv):  # type: ignore[misc]
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
         self.infos = {agent: dict(_NO_INFO) for agent in self.agents}
-        self._started, self._rewards_pending = True, False
+        self._started = True
         self._skip_agent_selection = None
         self._select_agent()
 
@@ -106,11 +92,11 @@ class HeartsEnv(AECEnv):  # type: ignore[misc]
         if agent not in self._seats:
             one_of("agent", agent, self._seats)
         if self._seats[agent] == self._to_act:
-            observation, mask = self.tables.observe(), self.tables.action_mask()[0].view(np.int8)
+            observation, mask = self.tables.look()
         else:
-            observation = self.tables.observe(self._seats[agent])
+            observation = self.tables.observe(self._seats[agent])[0].astype(np.float32)
             mask = np.zeros(len(self.rules.action_names), np.int8)
-        return {"observation": observation[0].astype(np.float32), "action_mask": mask}
+        return {"observation": observation, "action_mask": mask}
 
     def step(self, action: Any) -> None:
         """Take an action, by index or by name. After the end, each agent steps once with None."""
@@ -123,12 +109,12 @@ class HeartsEnv(AECEnv):  # type: ignore[misc]
             return
         result = self._take(agent, action)
         self._cumulative_rewards[agent] = 0.0
-        if self._rewards_pending or result.deal_ended[0] or self.tables.pay == "trick":
-            self.rewards = dict(zip(self.agents, result.rewards[0].tolist(), strict=True))
-            self._rewards_pending = any(self.rewards.values())
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        if result is not None:
+            self.rewards.update(zip(self.agents, result.rewards[0].tolist(), strict=True))
             self._accumulate_rewards()
-        if result.deal_ended[0]:
-            self._record_deal(result)
+            if result.deal_ended[0]:
+                self._record_deal(result)
         self._select_agent()
 
     def state(self) -> NDArray[np.float32]:
@@ -150,20 +136,21 @@ class HeartsEnv(AECEnv):  # type: ignore[misc]
     def close(self) -> None:
         """There is nothing to release."""
 
-    def _take(self, agent: str, action: Any) -> StepResult:
+    def _take(self, agent: str, action: Any) -> StepResult | None:
         if isinstance(action, np.ndarray) and action.size == 1:
             action = action.item()
         try:
-            return self.tables.step([self.rules.parse_action(action)])
+            return self.tables.take_turn(self.rules.parse_action(action))
         except IllegalActionError as error:
             if self.on_illegal == "raise":
                 raise
             if not self._warned:
                 warnings.warn(f"{error} Such actions are replaced by legal ones.", stacklevel=3)
-                self._warned = True
+                self.agents: list[str] = []
+        self._warned = True
         info = self.infos[agent]
         self.infos = self.infos | {agent: info | {"illegal_actions": info["illegal_actions"] + 1}}
-        return self.tables.step([self._substitutes.choice(np.flatnonzero(self.tables.action_mask()))])
+        return self.tables.take_turn(int(self.tables.view().random_actions(self._substitutes)[0]))
 
     def _record_deal(self, result: StepResult) -> None:
         self.terminations = dict.fromkeys(self.agents, bool(result.terminated[0]))
@@ -180,7 +167,7 @@ class HeartsEnv(AECEnv):  # type: ignore[misc]
         }
 
     def _select_agent(self) -> None:
-        self._to_act = int(self.tables.seat[0])
+        self._to_act = self.tables.to_act
         self.agent_selection = self.possible_agents[self._to_act]
         if self.render_mode == "human":
             self.render()

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from hearts_env.cards import N_CARDS
 from hearts_env.checks import one_of
 from hearts_env.engine.layout import Part, layout_of
+from hearts_env.engine.spec import longest_deal
 from hearts_env.rules import Rules
-from hearts_env.view import View, longest_deal
+from hearts_env.view import View
 
 
 class Encoding(ABC):
@@ -41,7 +42,7 @@ class Encoding(ABC):
 
 
 class DefaultEncoding(Encoding):
-    """All that a strong player uses, as planes of 52 cards and small facts."""
+    """All that a strong player uses, as planes of 52 cards, flags and small numbers."""
 
     name = "default"
 

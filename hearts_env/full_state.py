@@ -38,6 +38,6 @@ def full_state(batch: Batch, seats: Ints) -> Bytes:
     if spec.stock:
         from_top = np.arange(spec.deck_size) - spec.deck_size + 1 + batch["stock_size"][:, None]
         order = np.zeros((batch.size, N_CARDS), np.int8)
-        order[rows, batch["deck"][:, : spec.deck_size]] = from_top.clip(0)
+        order[rows, batch["deck"]] = from_top.clip(0)
         blocks.append(order)
     return np.concatenate(blocks, axis=1)

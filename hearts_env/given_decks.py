@@ -40,7 +40,7 @@ class GivenDecks:
         """Deal the next given deck at those of these newly dealt tables that have one."""
         rows = rows[self._next[rows] < self._stop[rows]]
         if len(rows):
-            batch["deck"][rows, : self._decks.shape[1]] = self._decks[self._next[rows]]
+            batch["deck"][rows] = self._decks[self._next[rows]]
             batch.redeal(rows)
             self._next[rows] += 1
             self.remain = bool((self._next < self._stop).any())

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cached_property
-from numbers import Integral
 from typing import Any
+
+import numpy as np
 
 from hearts_env.cards import CARD_NAMES, CLUBS, N_CARDS, N_RANKS, SUITS, parse_card, parse_cards
 from hearts_env.checks import brief, flag, one_of, slug, whole_number
@@ -47,6 +48,7 @@ RANGES = {
     "max_bid": (1, MAX_BID),
     "hand_size": (1, N_CARDS),
 }
+_WHOLE_NUMBERS = (int, np.integer)
 _REQUIRED_NUMBERS = ("players", "no_tricks_bonus")
 
 
@@ -179,7 +181,7 @@ class Rules:
     def parse_action(self, action: object) -> int:
         """The index of an action that is given by name (`"qs"`, `"bid 3"`) or by index."""
         last = len(self.action_names) - 1
-        if isinstance(action, Integral) and not isinstance(action, bool):
+        if isinstance(action, _WHOLE_NUMBERS) and not isinstance(action, bool):
             if 0 <= int(action) <= last:
                 return int(action)
         elif isinstance(action, str):

@@ -1,9 +1,8 @@
 """`Tables`: many games of Hearts, stepped together."""
 
-import copy
 import os
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -21,6 +20,7 @@ from hearts_env.engine.table import OVER
 from hearts_env.errors import HeartsError, IllegalActionError
 from hearts_env.full_state import full_state
 from hearts_env.given_decks import GivenDecks
+from hearts_env.machine import usable_cores
 from hearts_env.refusals import why_illegal
 from hearts_env.rules import Rules
 from hearts_env.variants import variant
@@ -69,9 +69,9 @@ class Tables:
         self.reward, self.pay = one_of("reward", reward, REWARDS), one_of("pay", pay, PAYMENTS)
         spec = make_spec(self.rules, self.episode, self.reward, self.pay, flag("autoreset", autoreset))
         n = whole_number("The number of tables", n, 1, MAX_SEED)
-        threads = whole_number("threads", MAX_THREADS if threads is None else threads, 1, MAX_THREADS)
+        threads = usable_cores() if threads is None else whole_number("threads", threads, 1, MAX_THREADS)
         kind, layout = batch_type(backend), layout_of(self.rules)
-        arguments.check_memory(n, kind.bytes_per_table(spec.players) + layout.size + spec.actions)
+        arguments.check_memory(n, kind.bytes_per_table(spec) + layout.size + spec.actions)
 
         self._batch: Batch = kind(spec, layout, n, threads)
         self._batch["index"][:] = np.arange(n)
@@ -96,7 +96,7 @@ class Tables:
     @property
     def bytes_per_table(self) -> int:
         """The memory that each table's state takes."""
-        return self._batch.bytes_per_table(self.rules.players)
+        return self._batch.bytes_per_table(self._batch.spec)
 
     @property
     def seat(self) -> Ints:
@@ -169,22 +169,20 @@ class Tables:
         return out
 
     def observe_packed(self, seat: ArrayLike | None = None, *, out: Packed | None = None) -> Packed:
-        """The default observation with each plane of 52 cards as one mask: a quarter the size."""
+        """The default observation with its bits packed into masks, at under a third of the size."""
         if out is None:
             out = empty_packed(self._batch)
         else:
-            arguments.check_buffer(out[0], (len(self), self._batch.layout.planes), np.int64)
-            arguments.check_buffer(out[1], (len(self), self._batch.layout.facts), np.int8)
+            arguments.check_buffer(out[0], (len(self), len(self._batch.layout.widths)), np.int64)
+            arguments.check_buffer(out[1], (len(self), self._batch.layout.numbers), np.int8)
         self._batch.observe_packed(None if seat is None else self._seats(seat), *out)
         return out
 
     def view(self, seat: ArrayLike | None = None, *, where: ArrayLike | None = None) -> View:
         """What `seat` may know, by default the seat to act, at all tables or those in `where`."""
         rows = self._rows(where)
-        hidden = self._batch.take(rows)
-        seats = hidden["seat"].astype(np.int64) if seat is None else self._seats(seat)[rows]
-        hidden.hide(seats)
-        return View(self.rules, seats, hidden)
+        seats = self._batch["seat"][rows].astype(np.int64) if seat is None else self._seats(seat)[rows]
+        return View(self.rules, seats, self._batch.hidden_copy(rows, seats))
 
     def step(self, actions: ArrayLike, *, where: ArrayLike | None = None) -> StepResult:
         """Take one action at each table, or at those that the mask `where` marks.
@@ -221,9 +219,9 @@ class Tables:
 
     def decks(self) -> NDArray[np.int8]:
         """(n, cards): the deck of each current deal. For records, never for agents."""
-        return self._batch["deck"][:, : len(self.rules.deck)].copy()
+        return self._batch["deck"].copy()
 
-    def copy(self, rows: ArrayLike | None = None, *, episode: str | None = None) -> Self:
+    def copy(self, rows: ArrayLike | None = None, *, episode: str | None = None) -> "Tables":
         """Tables that go on independently: all of these, or those in `rows`, which may repeat.
 
         With `episode="deal"`, the copy of a match ends with the current deal.
@@ -231,7 +229,8 @@ class Tables:
         chosen = np.arange(len(self))
         if rows is not None:
             chosen = arguments.per_table("rows", rows, np.size(rows), 0, len(self) - 1)
-        twin = copy.copy(self)
+        twin = object.__new__(Tables)
+        vars(twin).update(vars(self))
         twin._batch = self._batch.take(chosen)
         if episode is not None:
             twin.episode = one_of("episode", episode, EPISODES)

@@ -6,15 +6,13 @@ from typing import Any, Generic, NamedTuple, TypeVar, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from hearts_env.cards import NO_CARD, SUIT_MASKS, unpack
+from hearts_env.cards import NO_CARD, SUITS, unpack
 from hearts_env.engine.batch import Batch, Bytes, Flags, Ints
 from hearts_env.engine.table import (
     DRAW,
     EVENT_SEAT_SHIFT,
     LEAD,
-    MAX_EVENTS,
     NAME,
-    NO_EVENT,
     NO_SUIT,
     PASS,
     PHASE_NAMES,
@@ -38,17 +36,13 @@ class Events(NamedTuple):
 
 
 class Packed(NamedTuple):
-    """The default observation before its planes are spread over 52 bytes each."""
+    """The default observation with its 0s and 1s still in masks, lowest bit first.
 
-    planes: Ints  # (n, planes) card masks
-    facts: Bytes  # (n, facts)
+    There is a mask for each plane of 52 cards, and then one for each part that is made of flags.
+    """
 
-
-def longest_deal(rules: Rules) -> int:
-    """The most public events that one deal can have."""
-    stock = (len(rules.deck) - rules.cards_dealt) * (rules.stock != "none")
-    calls = rules.players + 1 if rules.auction else int(rules.moon == "choose")
-    return min(len(rules.deck) + stock + calls, MAX_EVENTS)
+    masks: Ints
+    numbers: Bytes
 
 
 class _Field(Generic[Value]):
@@ -193,7 +187,8 @@ class View:
     @cached_property
     def voids(self) -> Flags:
         """(n, players, 4): the suits that the play has shown each seat to lack."""
-        return unpack(self._batch["voids"], len(SUIT_MASKS))
+        players = self.rules.players
+        return unpack(self._batch["voids"], len(SUITS) * players).reshape(len(self), players, len(SUITS))
 
     @cached_property
     def points(self) -> Ints:
@@ -218,8 +213,7 @@ class View:
     @cached_property
     def broken(self) -> Flags:
         """Whether the penalty suit has been broken."""
-        breakers = SUIT_MASKS[self._batch["penalty_suit"]] | self._batch.spec.queen_breaks
-        return np.not_equal(self.gone & breakers, 0)
+        return np.equal(self._batch["unbroken"], 0)
 
     @cached_property
     def trick_cards(self) -> Ints:
@@ -230,8 +224,10 @@ class View:
     @cached_property
     def events(self) -> Events:
         """The deal's public events in order: plays, draws, bids and other calls."""
-        events = self._batch["events"][:, : longest_deal(self.rules)].astype(np.int64, order="C")
-        code, happened = events & LEAD - 1, events != NO_EVENT
+        events = self._batch["events"].astype(np.int64, order="C")
+        happened = np.arange(events.shape[1]) < self._batch["event_count"][:, None]
+        events[~happened] = -1
+        code = events & LEAD - 1
         return Events(
             seats=events >> EVENT_SEAT_SHIFT,
             actions=np.where(code < DRAW, code, NO_CARD),
@@ -243,12 +239,16 @@ class View:
         """(n, actions): which actions are legal. All false where the seat is not to act."""
         return self._batch.action_mask(None)
 
+    def random_actions(self, rng: np.random.Generator) -> Ints:
+        """(n,): a uniformly random legal action for each row where the seat is to act."""
+        return self._batch.random_actions(rng.integers(2**63, size=len(self)))
+
     def observe(self) -> Bytes:
         """(n, size): the default observation."""
         return self._batch.observe(self.seat, None)
 
     def observe_packed(self) -> Packed:
-        """The default observation, with each plane of cards as one mask."""
+        """The default observation, with its bits packed into masks."""
         packed = empty_packed(self._batch)
         self._batch.observe_packed(self.seat, *packed)
         return packed
@@ -261,6 +261,6 @@ class View:
 
 def empty_packed(batch: Batch) -> Packed:
     return Packed(
-        np.empty((batch.size, batch.layout.planes), np.int64),
-        np.empty((batch.size, batch.layout.facts), np.int8),
+        np.empty((batch.size, len(batch.layout.widths)), np.int64),
+        np.empty((batch.size, batch.layout.numbers), np.int8),
     )

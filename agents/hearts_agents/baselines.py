@@ -11,10 +11,7 @@ class RandomAgent(Agent):
     """Chooses uniformly among the legal actions."""
 
     def act(self, view: View, rng: np.random.Generator) -> Ints:
-        mask = view.action_mask()
-        options = Options.of(mask)
-        sizes = np.bincount(options.row, minlength=len(view))
-        return options.action[sizes.cumsum() - sizes + (rng.random(len(view)) * sizes).astype(int)]
+        return view.random_actions(rng)
 
 
 class DuckAgent(Agent):

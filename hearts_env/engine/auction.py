@@ -2,7 +2,7 @@
 
 from hearts_env.cards import N_CARDS
 from hearts_env.engine.lanes import pick, rule, when
-from hearts_env.engine.seats import announce, eldest, left_of
+from hearts_env.engine.seats import announce, eldest, left_of, suit_cards
 from hearts_env.engine.spec import Spec
 from hearts_env.engine.table import BID, NAME, NOBODY, NOT_BID, Int, Table
 from hearts_env.engine.tricks import lead_from
@@ -56,4 +56,5 @@ def legal_names(r: Spec) -> int:
 def name_suit(r: Spec, t: Table) -> None:
     announce(t, t.seat, t.action)
     t.penalty_suit = t.action - (NO_BID + r.max_bid + 1)
+    t.unbroken = suit_cards(t.penalty_suit)
     lead_from(t, t.seat)

@@ -11,6 +11,7 @@ from hearts_env.checks import one_of
 from hearts_env.engine.layout import Layout
 from hearts_env.engine.rewards import StepResult
 from hearts_env.engine.spec import Spec
+from hearts_env.engine.table import NOBODY
 from hearts_env.errors import HeartsError
 
 BACKENDS = ("auto", "numpy", "numba")
@@ -38,7 +39,7 @@ class Batch(ABC):
 
     @staticmethod
     @abstractmethod
-    def bytes_per_table(players: int) -> int: ...
+    def bytes_per_table(spec: Spec) -> int: ...
 
     @abstractmethod
     def __getitem__(self, field: str) -> NDArray[Any]:
@@ -65,7 +66,11 @@ class Batch(ABC):
     def play_out(self, seed: int, where: Flags | None, result: StepResult) -> None: ...
 
     @abstractmethod
-    def hide(self, seats: Ints) -> None: ...
+    def hidden_copy(self, rows: Ints, seats: Ints) -> Self:
+        """A copy of some tables, each without all that its entry in `seats` may not know."""
+
+    @abstractmethod
+    def random_actions(self, luck: Ints) -> Ints: ...
 
     @abstractmethod
     def action_mask(self, out: Flags | None) -> Flags: ...
@@ -74,7 +79,15 @@ class Batch(ABC):
     def observe(self, seats: Ints | None, out: Bytes | None) -> Bytes: ...
 
     @abstractmethod
-    def observe_packed(self, seats: Ints | None, planes: Ints, facts: Bytes) -> None: ...
+    def observe_packed(self, seats: Ints | None, masks: Ints, numbers: Bytes) -> None: ...
+
+    def take_turn(self, action: int, result: StepResult, observation: Bytes, mask: Flags) -> int:
+        """For a batch of one: step, write what the next seat sees, and return that seat or -1."""
+        if self.step(np.array([action]), None, result) != ACCEPTED:
+            return NOBODY
+        self.observe(None, observation)
+        self.action_mask(mask)
+        return int(self["seat"][0])
 
 
 def batch_type(backend: str) -> type[Batch]:

@@ -3,9 +3,9 @@
 from hearts_env.cards import HEARTS, NO_CARD
 from hearts_env.engine.auction import open_auction
 from hearts_env.engine.lanes import below, cards_between, fill, pick, rule, scramble, shuffle, when
+from hearts_env.engine.seats import suit_cards
 from hearts_env.engine.spec import Spec
 from hearts_env.engine.table import (
-    NO_EVENT,
     NO_SUIT,
     NOBODY,
     NOT_BID,
@@ -72,16 +72,15 @@ def deal_cards(r: Spec, t: Table) -> None:
 
 @rule
 def clear_table(r: Spec, t: Table) -> None:
-    t.gone = t.pile = t.stake = t.tricks_done = t.event_count = t.moon_takers = 0
+    t.gone = t.pile = t.voids = t.stake = t.tricks_done = t.event_count = t.moon_takers = 0
     t.leader = t.shooter = t.widow_seat = NOBODY
     t.led_suit = NO_SUIT
     t.penalty_suit = HEARTS
+    t.unbroken = suit_cards(HEARTS)
     fill(t.trick, NO_CARD)
-    fill(t.events, NO_EVENT)
     fill(t.played, 0)
     fill(t.passed, 0)
     fill(t.taken, 0)
-    fill(t.voids, 0)
     fill(t.tricks, 0)
     fill(t.points, 0)
     fill(t.scores, 0)

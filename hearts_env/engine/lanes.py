@@ -13,6 +13,7 @@ These are the NumPy primitives. `numba_lanes` holds their twins, in the same ord
 """
 
 from collections.abc import Callable
+from itertools import repeat
 from typing import Any, TypeVar
 
 import numpy as np
@@ -48,6 +49,11 @@ def pick(condition: Bool, if_true: Int, if_false: Int) -> Int:
     return np.where(condition, if_true, if_false)
 
 
+def wrapped(value: Int, limit: int) -> Int:
+    """`value % limit`, for a value from 0 to under twice the limit."""
+    return value & (limit - 1) if limit & (limit - 1) == 0 else value - limit * (value >= limit)
+
+
 def count(mask: Int) -> Int:
     """How many bits are set."""
     return np.bitwise_count(mask).astype(np.int64)
@@ -60,10 +66,11 @@ def highest(mask: Int) -> Int:
 
 def nth_bit(mask: Int, n: Int) -> Int:
     """The set bit that has `n` set bits below it."""
-    position = np.zeros_like(mask)
-    for half in (32, 16, 8, 4, 2, 1):
-        position += half * (np.bitwise_count(mask & ((1 << (position + half)) - 1)) <= n)
-    return position
+    # In each byte, `running` counts the set bits up to and including that byte.
+    running = np.bitwise_count(np.ascontiguousarray(mask).view(np.uint8)).view(np.int64) * _EACH_BYTE
+    shift = np.bitwise_count(((n * _EACH_BYTE | _BYTE_TOPS) - running) & _BYTE_TOPS) << 3 & 63
+    before = (running << 8) >> shift & 0xFF
+    return shift + _NTH_IN_BYTE.take((mask >> shift & 0xFF) << 3 | (n - before) & 7)
 
 
 def scramble(word: Int, salt: Int) -> Int:
@@ -76,7 +83,7 @@ def scramble(word: Int, salt: Int) -> Int:
 
 def fill(vector: Vector, value: int) -> None:
     """Set every entry of a field."""
-    vector.write_all(value)
+    vector.write_all(repeat(value))
 
 
 def shuffle(deck: Vector, cards: Any, size: int, key: Int) -> None:
@@ -89,7 +96,7 @@ def shuffle(deck: Vector, cards: Any, size: int, key: Int) -> None:
     for place, swap in enumerate(swaps):
         shuffled[place] = flat[swap]
         flat[swap] = cards[place]
-    deck.write_all(shuffled, size)
+    deck.write_all(shuffled)
 
 
 def cards_between(deck: Vector, start: int, stop: int) -> tuple[Int, Int]:
@@ -120,3 +127,7 @@ def below(random: Int, limit: Int) -> Int:
 GAMMA = np.uint64(0x9E3779B97F4A7C15)
 MIX_1 = np.uint64(0xBF58476D1CE4E5B9)
 MIX_2 = np.uint64(0x94D049BB133111EB)
+
+_EACH_BYTE = 0x0101010101010101
+_BYTE_TOPS = 0x8080808080808080 - 2**64
+_NTH_IN_BYTE = np.argsort(~np.arange(256)[:, None] >> np.arange(8) & 1, kind="stable").reshape(-1)

@@ -1,7 +1,8 @@
-"""Where each part of the default observation lies. `sight.observe` fills them."""
+"""Where each part of the default observation lies. `sight` fills them."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import starmap
 from types import SimpleNamespace
 from typing import Any
 
@@ -14,7 +15,7 @@ LARGEST_DIGIT = 2**DIGIT_BITS - 1
 POINTS_DIGITS = 2
 TOTAL_DIGITS = 3
 
-# The first plane or fact of each part, by the part's name.
+# The first mask or number of each part, by the part's name.
 Offsets = Any
 
 
@@ -30,29 +31,38 @@ class Part:
 
 @dataclass(frozen=True)
 class Layout:
-    """An observation is planes of 52 cards, and then single facts."""
+    """An observation is masks, spread out to a byte for each bit, and then small numbers.
+
+    The first `planes` masks are sets of cards. Each of the others is one part's flags.
+    """
 
     parts: tuple[Part, ...]
     planes: int
-    facts: int
+    widths: tuple[int, ...]  # the bits of each mask
+    numbers: int
     offsets: Offsets
 
-    @property
+    @cached_property
+    def bits(self) -> int:
+        return sum(self.widths)
+
+    @cached_property
     def size(self) -> int:
-        return self.planes * N_CARDS + self.facts
+        return self.bits + self.numbers
 
 
 @lru_cache(maxsize=256)
 def layout_of(rules: Rules) -> Layout:
     """The layout under `rules`. A part that their mechanisms do not need has no room."""
-    planes, facts = _plane_counts(rules), _fact_parts(rules)
-    offsets = _starts(planes) | _starts({part.name: part.size for part in facts})
-    parts = [Part(name, count * N_CARDS) for name, count in planes.items()] + facts
+    planes, flags, numbers = _plane_counts(rules), _flag_widths(rules), _number_parts(rules)
+    masks = planes | {name: int(width > 0) for name, width in flags.items()}
+    sizes = {name: count * N_CARDS for name, count in planes.items()} | flags
     return Layout(
-        tuple(part for part in parts if part.size),
+        tuple(part for part in (*starmap(Part, sizes.items()), *numbers) if part.size),
         sum(planes.values()),
-        sum(part.size for part in facts),
-        SimpleNamespace(**offsets),
+        (N_CARDS,) * sum(planes.values()) + tuple(filter(None, flags.values())),
+        sum(part.size for part in numbers),
+        SimpleNamespace(**_starts(masks), **_starts({part.name: part.size for part in numbers})),
     )
 
 
@@ -77,21 +87,30 @@ def _plane_counts(rules: Rules) -> dict[str, int]:
     }
 
 
-def _fact_parts(rules: Rules) -> list[Part]:
+def _flag_widths(rules: Rules) -> dict[str, int]:
     seats, suits = rules.players, len(SUITS)
+    return {
+        "phase": SCORING,
+        "to_act": seats,
+        "leader": seats,
+        "led_suit": suits,
+        "pass_offset": seats,
+        "broken": 1,
+        "voids": seats * suits,
+        "took_moon_card": seats,
+        "widow_seat": seats * (rules.widow != "none"),
+        "penalty_suit": suits * rules.auction,
+        "bidder": seats * rules.auction,
+    }
+
+
+def _number_parts(rules: Rules) -> list[Part]:
+    seats = rules.players
 
     def digits(name: str, size: int) -> Part:
         return Part(name, size, -LARGEST_DIGIT, LARGEST_DIGIT)
 
     return [
-        Part("phase", SCORING),
-        Part("to_act", seats),
-        Part("leader", seats),
-        Part("led_suit", suits),
-        Part("pass_offset", seats),
-        Part("broken", 1),
-        Part("voids", seats * suits),
-        Part("took_moon_card", seats),
         Part("hand_sizes", seats, high=N_CARDS),
         Part("tricks", seats, high=N_CARDS),
         digits("points", seats * POINTS_DIGITS),
@@ -99,10 +118,7 @@ def _fact_parts(rules: Rules) -> list[Part]:
         digits("deals_played", POINTS_DIGITS),
         Part("stock_size", int(rules.stock != "none"), high=N_CARDS),
         Part("cards_drawn", seats * (rules.stock != "none"), high=N_CARDS),
-        Part("widow_seat", seats * (rules.widow != "none")),
         digits("pot", TOTAL_DIGITS * (rules.pot != "none")),
-        Part("penalty_suit", suits * rules.auction),
-        Part("bidder", seats * rules.auction),
         Part("bids", seats * rules.auction, -1, MAX_BID),
     ]
 

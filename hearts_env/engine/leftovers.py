@@ -1,15 +1,21 @@
 """The cards that are not dealt: a stock to draw from, or a widow."""
 
 from hearts_env.engine.lanes import anywhere, bit, count, pick, rule, when
-from hearts_env.engine.seats import announce, give_up, left_of, points_of, suit_cards
+from hearts_env.engine.seats import ALL_SUITS, announce, forget_voids, give_up, left_of, points_of, suit_cards
 from hearts_env.engine.spec import Spec
 from hearts_env.engine.table import DISCARD, DRAW, PLAY, Bool, Int, Table
 
 
 @rule
-def draw_card(r: Spec, t: Table, seat: Int) -> None:
-    card = bit(t.deck[r.deck_size - t.stock_size])
+def top_of_stock(r: Spec, t: Table) -> Int:
+    """Remove the stock's top card, and return its mask."""
     t.stock_size -= 1
+    return bit(t.deck[r.deck_size - t.stock_size - 1])
+
+
+@rule
+def draw_card(r: Spec, t: Table, seat: Int) -> None:
+    card = top_of_stock(r, t)
     t.hand[seat] |= card
     t.drawn[seat] |= card
     t.draws[seat] += 1
@@ -31,7 +37,7 @@ def draw_to_follow(r: Spec, t: Table) -> None:
     announce(t, t.seat, DRAW + t.just_drew)
     # Voids survive only if all can tell that the one card drawn is of the led suit.
     known = (t.just_drew == 1) & (t.stock_size > 0)
-    t.voids[t.seat] = pick(known, t.voids[t.seat] & ~bit(t.led_suit), 0)
+    forget_voids(t, t.seat, pick(known, bit(t.led_suit), ALL_SUITS))
 
 
 @rule
@@ -42,17 +48,17 @@ def draw_after_trick(r: Spec, t: Table) -> None:
             seat = left_of(r, u.leader, places)
             draw_card(r, u, seat)
             announce(u, seat, DRAW + 1)
-            u.voids[seat] = 0
+            forget_voids(u, seat, ALL_SUITS)
 
 
 @rule
-def take_leftovers(r: Spec, t: Table, seat: Int) -> None:
-    """At the deal's end, a seat takes its own hand and the stock."""
-    cards = t.hand[seat]
+def take_leftovers(r: Spec, t: Table) -> None:
+    """At the deal's end, the seat whose turn it is takes its own hand and the stock."""
     while anywhere(t.stock_size > 0):
-        left = t.stock_size > 0
-        cards = cards | pick(left, bit(t.deck[r.deck_size - t.stock_size]), 0)
-        t.stock_size -= left
+        for u in when(t, t.stock_size > 0):
+            u.hand[u.seat] |= top_of_stock(r, u)
+    seat = t.seat
+    cards = t.hand[seat]
     t.hand[seat] = 0
     t.hand_sizes[seat] = 0
     t.taken[seat] |= cards
@@ -68,7 +74,7 @@ def take_widow(r: Spec, t: Table) -> None:
     if r.exchanges_widow:
         t.hand[seat] |= t.widow
         t.hand_sizes[seat] += count(t.widow)
-        t.voids[seat] = 0
+        forget_voids(t, seat, ALL_SUITS)
         t.phase = DISCARD
     else:
         t.secret_points = points_of(r, t, t.widow) + points_of(r, t, t.widow_twice)

@@ -13,19 +13,26 @@ import numpy as np
 from hearts_env.cards import N_CARDS
 from hearts_env.engine import sight, turns
 from hearts_env.engine.batch import ACCEPTED
-from hearts_env.engine.numba_lanes import OPTIONS, store_cards
+from hearts_env.engine.numba_lanes import OPTIONS
+from hearts_env.engine.numba_memory import prefetch, settings, on_stack, store_16_bits, store_52_bits
+from hearts_env.engine.numba_records import MAX_MASKS, MAX_NUMBERS
 from hearts_env.engine.rewards import StepResult
-from hearts_env.engine.table import OVER
+from hearts_env.engine.table import NOBODY, OVER
 
 Kernel = Callable[..., Any]
+
+# Loops ask for the busiest cache lines of a table this many places before they reach it.
+AHEAD = 6
+BUSY_LINES = 4
+MOST_LINES = 9
 
 
 def compiled(function: Kernel, **options: Any) -> Kernel:
     """Compile at the first call, and cache on disk if any folder is writable."""
     try:
-        return numba.njit(nogil=True, cache=True, **options)(function)
+        return numba.njit(nogil=True, cache=True, **options)(function)  # type: ignore[no-any-return]
     except RuntimeError:
-        return numba.njit(nogil=True, **options)(function)
+        return numba.njit(nogil=True, **options)(function)  # type: ignore[no-any-return]
 
 
 def kernel(function: Kernel) -> Kernel:
@@ -35,31 +42,35 @@ def kernel(function: Kernel) -> Kernel:
 @kernel
 def start(given: Any, tables: Any, rows: Any, first_deals: Any) -> None:
     for i in range(len(rows)):
-        turns.start(given[0].spec, tables[rows[i]], first_deals[i])
+        turns.start(settings(given[0].spec), tables[rows[i]], first_deals[i])
 
 
 @kernel
 def redeal(given: Any, tables: Any, rows: Any) -> None:
     for row in rows:
-        turns.redeal(given[0].spec, tables[row])
+        turns.redeal(settings(given[0].spec), tables[row])
 
 
 @kernel
 def list_legal(given: Any, tables: Any) -> None:
     for i in range(len(tables)):
-        turns.list_legal(given[0].spec, tables[i])
+        turns.list_legal(settings(given[0].spec), tables[i])
 
 
 @kernel
-def hide(given: Any, tables: Any, seats: Any) -> None:
-    for i in range(len(tables)):
-        sight.hide(given[0].spec, tables[i], seats[i])
+def hidden_copy(given: Any, tables: Any, rows: Any, seats: Any, copies: Any) -> None:
+    for i in range(len(rows)):
+        prefetch(tables, rows[min(i + 2, len(rows) - 1)], MOST_LINES)
+        copies[i] = tables[rows[i]]
+        sight.hide(settings(given[0].spec), copies[i], seats[i])
 
 
 @kernel
 def first_refusal(given: Any, tables: Any, first: int, last: int, actions: Any, where: Any) -> int:
+    r = settings(given[0].spec)
     for i in range(first, last):
-        if (len(where) == 0 or where[i]) and turns.refuses(given[0].spec, tables[i], actions[i]):
+        prefetch(tables, i + 2 * AHEAD, 1)
+        if (len(where) == 0 or where[i]) and turns.refuses(r, tables[i], actions[i]):
             return i
     return ACCEPTED
 
@@ -68,53 +79,98 @@ def first_refusal(given: Any, tables: Any, first: int, last: int, actions: Any, 
 def step(
     given: Any, tables: Any, first: int, last: int, actions: Any, where: Any, result: StepResult
 ) -> None:
+    r = settings(given[0].spec)
     for i in range(first, last):
+        prefetch(tables, i + AHEAD, BUSY_LINES)
         t = tables[i]
         if (len(where) == 0 or where[i]) and t.phase != OVER:
             t.action = actions[i]
-            turns.step(given[0].spec, t, result)
+            turns.step(r, t, result)
+
+
+@kernel
+def checked_step(
+    given: Any, tables: Any, first: int, last: int, actions: Any, where: Any, result: StepResult
+) -> int:
+    refused = first_refusal(given, tables, first, last, actions, where)
+    if refused == ACCEPTED:
+        step(given, tables, first, last, actions, where, result)
+    return refused  # type: ignore[no-any-return]
 
 
 @kernel
 def play_out(
     given: Any, tables: Any, first: int, last: int, seed: int, where: Any, result: StepResult
 ) -> None:
+    r = settings(given[0].spec)
     for i in range(first, last):
+        prefetch(tables, i + 1, MOST_LINES)
         if (len(where) == 0 or where[i]) and tables[i].phase != OVER:
-            turns.play_out(given[0].spec, tables[i], seed, result)
+            turns.play_out(r, tables[i], seed, result)
+
+
+@kernel
+def random_actions(given: Any, tables: Any, luck: Any, actions: Any) -> None:
+    for i in range(len(tables)):
+        actions[i] = turns.random_action(tables[i], luck[i])
 
 
 @kernel
 def action_mask(given: Any, tables: Any, first: int, last: int, out: Any) -> None:
     for i in range(first, last):
+        prefetch(tables, i + 2 * AHEAD, 1)
         t, row = tables[i], out[i]
-        store_cards(row, 0, t.legal_cards)
+        store_52_bits(row, 0, t.legal_cards)
         for action in range(N_CARDS, len(row)):
             row[action] = (t.legal_calls >> (action - N_CARDS)) & 1
 
 
 @kernel
-def observe(
-    given: Any, tables: Any, first: int, last: int, seats: Any, planes: Any, out: Any
-) -> None:
-    r, at = given[0].spec, given[0].at
+def observe(given: Any, tables: Any, first: int, last: int, seats: Any, out: Any) -> None:
+    masks, numbers = on_stack(np.int64, MAX_MASKS), on_stack(np.int8, MAX_NUMBERS)
+    r, at = settings(given[0].spec), settings(given[0].at)
     for i in range(first, last):
+        prefetch(tables, i + AHEAD, BUSY_LINES)
         t, row = tables[i], out[i]
-        facts = row[len(planes) * N_CARDS :]
-        for fact in range(len(facts)):
-            facts[fact] = 0
-        sight.observe(r, at, t, seats[i] if len(seats) else np.int64(t.seat), planes, facts)
-        for plane in range(len(planes)):
-            store_cards(row, plane * N_CARDS, planes[plane])
+        seat = seats[i] if len(seats) else np.int64(t.seat)
+        for number in range(at.number_count):
+            numbers[number] = 0
+        sight.observe(r, at, t, seat, masks, numbers)
+        for plane in range(at.plane_count):
+            store_52_bits(row, plane * N_CARDS, masks[plane])
+        # Each store may run on into what comes next, which is at least 16 bytes and written later.
+        position = at.plane_count * N_CARDS
+        for mask in range(at.plane_count, at.mask_count):
+            store_16_bits(row, position, masks[mask])
+            for first_bit in range(16, 4 * r.players, 16):
+                if first_bit < at.widths[mask]:
+                    store_16_bits(row, position + first_bit, masks[mask] >> first_bit)
+            position += at.widths[mask]
+        for number in range(at.number_count):
+            row[np.uint64(at.bit_count + number)] = numbers[number]
 
 
 @kernel
 def observe_packed(
-    given: Any, tables: Any, first: int, last: int, seats: Any, planes: Any, facts: Any
+    given: Any, tables: Any, first: int, last: int, seats: Any, masks: Any, numbers: Any
 ) -> None:
-    r, at = given[0].spec, given[0].at
+    r, at = settings(given[0].spec), settings(given[0].at)
     for i in range(first, last):
-        t, row = tables[i], facts[i]
-        for fact in range(len(row)):
-            row[fact] = 0
-        sight.observe(r, at, t, seats[i] if len(seats) else np.int64(t.seat), planes[i], row)
+        prefetch(tables, i + AHEAD, BUSY_LINES)
+        t, row = tables[i], numbers[i]
+        seat = seats[i] if len(seats) else np.int64(t.seat)
+        for number in range(at.number_count):
+            row[number] = 0
+        sight.observe(r, at, t, seat, masks[i], row)
+
+
+@compiled
+def take_turn(given: Any, tables: Any, action: int, observation: Any, mask: Any, *parts: Any) -> int:
+    """All of a lone table's turn in one call, since each call costs more than its work."""
+    actions = np.empty(1, np.int64)
+    actions[0] = action
+    if checked_step(given, tables, 0, 1, actions, mask[0, :0], StepResult(*parts)) != ACCEPTED:
+        return NOBODY
+    observe(given, tables, 0, 1, actions[:0], observation)
+    action_mask(given, tables, 0, 1, mask)
+    return np.int64(tables[0].seat)  # type: ignore[return-value]

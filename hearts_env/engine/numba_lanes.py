@@ -3,12 +3,10 @@
 Importing this module makes every function that is marked `@rule` callable from compiled code.
 """
 
-import inspect
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.imputils import RefType, iternext_impl
@@ -23,7 +21,6 @@ from numba.extending import (
     type_callable,
 )
 
-from hearts_env.cards import N_CARDS
 from hearts_env.engine import lanes, sight, turns  # noqa: F401  (their import fills lanes.RULES)
 from hearts_env.engine.lanes import GAMMA, MIX_1, MIX_2, below
 
@@ -49,6 +46,12 @@ def anywhere(condition: bool) -> bool:
 @twin_of(lanes.pick)
 def pick(condition: bool, if_true: int, if_false: int) -> Any:
     return _select(condition, np.int64(if_true), np.int64(if_false))
+
+
+@twin_of(lanes.wrapped)
+def wrapped(value: int, limit: int) -> Any:
+    # The mask changes nothing. It tells the compiler that the result is a safe index.
+    return lanes.pick(value >= limit, value - limit, value) & 0xFF
 
 
 @twin_of(lanes.count)
@@ -101,23 +104,6 @@ def cards_between(deck: Any, start: int, stop: int) -> tuple[int, int]:
         twice |= cards & card
         cards |= card
     return cards, twice
-
-
-@intrinsic
-def store_cards(typing: Any, row: Any, start: Any, mask: Any) -> Any:
-    """Write a mask as 52 bytes of 0 or 1 from `row[start]` on, in a few vector instructions."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        for first, width in ((0, 32), (N_CARDS - 32, 32)):
-            bits = builder.trunc(builder.lshr(arguments[2], ir.IntType(64)(first)), ir.IntType(width))
-            flags = builder.bitcast(bits, ir.VectorType(ir.IntType(1), width))
-            as_bytes = builder.zext(flags, ir.VectorType(ir.IntType(8), width))
-            target = builder.gep(data, [builder.add(arguments[1], ir.IntType(64)(first))])
-            builder.store(as_bytes, builder.bitcast(target, as_bytes.type.as_pointer()), align=1)
-        return context.get_dummy_value()
-
-    return types.void(row, types.int64, types.int64), generate
 
 
 @intrinsic
@@ -176,5 +162,3 @@ def _next(context: Any, builder: Any, signature: Any, arguments: Any, result: An
 
 for _rule in lanes.RULES:
     register_jitable(**OPTIONS, forceinline=True)(_rule)
-
-SOURCE_FILES = sorted({inspect.getfile(each) for each in (*lanes.RULES, twin_of)})

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import Any, Self
 
 import numpy as np
@@ -12,7 +13,7 @@ from hearts_env.engine import sight, turns
 from hearts_env.engine.batch import ACCEPTED, Batch, Bytes, Flags, Ints
 from hearts_env.engine.lanes import when
 from hearts_env.engine.layout import Layout
-from hearts_env.engine.numpy_rows import Entries, Rows
+from hearts_env.engine.numpy_rows import Rows
 from hearts_env.engine.rewards import StepResult
 from hearts_env.engine.spec import Spec
 from hearts_env.engine.table import COLUMNS, OVER, Column, Table
@@ -27,13 +28,13 @@ class NumpyBatch(Batch):
     def __init__(self, spec: Spec, layout: Layout, size: int, threads: int) -> None:
         super().__init__(spec, layout, size, threads)
         self._arrays = {
-            name: np.zeros((*_entries(column, spec.players), size), column.dtype)
+            name: np.zeros((*_shape(column, spec), size), column.dtype)
             for name, column in COLUMNS.items()
         }
 
     @staticmethod
-    def bytes_per_table(players: int) -> int:
-        return sum(np.zeros(_entries(each, players), each.dtype).nbytes for each in COLUMNS.values())
+    def bytes_per_table(spec: Spec) -> int:
+        return sum(np.zeros(_shape(each, spec), each.dtype).nbytes for each in COLUMNS.values())
 
     def __getitem__(self, field: str) -> NDArray[Any]:
         return self._arrays[field].T
@@ -72,15 +73,23 @@ class NumpyBatch(Batch):
         for t in self._running(where):
             turns.play_out(self.spec, t, seed, result)
 
-    def hide(self, seats: Ints) -> None:
-        for span, t in self._blocks():
+    def hidden_copy(self, rows: Ints, seats: Ints) -> Self:
+        hidden = self.take(rows)
+        for span, t in hidden._blocks():
             sight.hide(self.spec, t, seats[span])
+        return hidden
+
+    def random_actions(self, luck: Ints) -> Ints:
+        actions = np.empty(self.size, np.int64)
+        for span, t in self._blocks():
+            actions[span] = turns.random_action(t, luck[span])
+        return actions
 
     def action_mask(self, out: Flags | None) -> Flags:
-        masks = [self["legal_cards"]]
+        cards, calls = self["legal_cards"][:, None], self["legal_calls"][:, None]
         if self.spec.actions > N_CARDS:
-            masks = [masks[0] | self["legal_calls"] << N_CARDS, self["legal_calls"] >> 64 - N_CARDS]
-        mask = _unpack(np.stack(masks, axis=1), self.spec.actions).view(np.bool_)
+            cards = np.hstack([cards | calls << N_CARDS, calls >> 64 - N_CARDS])
+        mask = _unpack(cards, self.spec.actions).view(np.bool_)
         if out is None:
             return mask
         out[:] = mask
@@ -90,28 +99,24 @@ class NumpyBatch(Batch):
         layout = self.layout
         if out is None and not 0 < self.size <= BLOCK:
             out = np.empty((self.size, layout.size), np.int8)
-        for span, planes, facts in self._observed(seats):
-            block = _unpack(_end_to_end(planes), layout.size)
-            block[:, layout.planes * N_CARDS :] = facts.T
+        for span, t in self._blocks():
+            seat = t.seat if seats is None else seats[span]
+            bits, numbers = _BitStrings(layout.widths), dict[int, Ints]()
+            sight.observe(self.spec, layout.offsets, t, seat, bits, numbers)
+            block = _unpack(bits.words, layout.size)
+            for place, values in numbers.items():
+                block[:, layout.bits + place] = values
             if out is None:
                 return block
             out[span] = block
         assert out is not None
         return out
 
-    def observe_packed(self, seats: Ints | None, planes: Ints, facts: Bytes) -> None:
-        for span, block_planes, block_facts in self._observed(seats):
-            planes[span], facts[span] = block_planes.T, block_facts.T
-
-    def _observed(self, seats: Ints | None) -> Iterator[tuple[slice, Ints, Bytes]]:
+    def observe_packed(self, seats: Ints | None, masks: Ints, numbers: Bytes) -> None:
+        numbers.fill(0)
         for span, t in self._blocks():
-            size = len(t.rows)
-            planes = np.empty((self.layout.planes, size), np.int64)
-            facts = np.zeros((self.layout.facts, size), np.int8)
             seat = t.seat if seats is None else seats[span]
-            by_table = Entries(facts, np.arange(size), slice(None))
-            sight.observe(self.spec, self.layout.offsets, t, seat, planes, by_table)
-            yield span, planes, facts
+            sight.observe(self.spec, self.layout.offsets, t, seat, masks[span].T, numbers[span].T)
 
     def _blocks(self) -> Iterator[tuple[slice, Any]]:
         for span in _spans(self.size):
@@ -119,7 +124,8 @@ class NumpyBatch(Batch):
 
     def _blocks_of(self, rows: Ints) -> Iterator[tuple[slice, Any]]:
         for span in _spans(len(rows)):
-            yield span, Rows(self._arrays, rows[span], rows[span])
+            block = rows[span]
+            yield span, Rows(self._arrays, block, block)
 
     def _running(self, where: Flags | None) -> Iterator[Table | Any]:
         for span, t in self._blocks():
@@ -131,19 +137,34 @@ def _spans(size: int) -> Iterator[slice]:
     return (slice(start, min(start + BLOCK, size)) for start in range(0, size, BLOCK))
 
 
-def _entries(column: Column, players: int) -> tuple[int, ...]:
-    return (players,) if column.per_seat else (column.length,) if column.length else ()
+def _shape(column: Column, spec: Spec) -> tuple[int, ...]:
+    return column.shape(spec.players, spec.deck_size, spec.events)
 
 
-def _end_to_end(planes: Ints) -> Ints:
-    """Join the 52-bit planes of each table into one string of bits, to unpack in one pass."""
-    words = np.zeros((len(planes) * N_CARDS // 64 + 2, planes.shape[1]), np.int64)
-    for number, plane in enumerate(planes):
-        word, shift = divmod(number * N_CARDS, 64)
-        words[word] |= plane << shift
-        if shift + N_CARDS > 64:
-            np.right_shift(plane, 64 - shift, out=words[word + 1])
-    return words[:-1].T
+class _BitStrings:
+    """Joins the masks of each table end to end as they are written, to unpack in one pass."""
+
+    def __init__(self, widths: tuple[int, ...]) -> None:
+        self._starts = [0, *accumulate(widths)]
+        self._words: list[Any] = [None] * -(-self._starts[-1] // 64)
+
+    def __setitem__(self, number: int, mask: Ints) -> None:
+        word, shift = divmod(self._starts[number], 64)
+        self._add(word, np.left_shift(mask, shift, dtype=np.int64))
+        if self._starts[number + 1] > 64 * (word + 1):
+            self._add(word + 1, mask >> 64 - shift)
+
+    @property
+    def words(self) -> Ints:
+        words = np.empty((len(self._words[0]), len(self._words)), np.int64)
+        for index, word in enumerate(self._words):
+            words[:, index] = word
+        return words
+
+    def _add(self, word: int, bits: Ints) -> None:
+        if self._words[word] is not None:
+            bits |= self._words[word]
+        self._words[word] = bits
 
 
 def _unpack(words: Ints, width: int) -> Bytes:

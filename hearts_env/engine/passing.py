@@ -1,6 +1,6 @@
 """The pass: seats choose three cards each, in order, and then all change hands at once."""
 
-from hearts_env.engine.lanes import bit, rule, when
+from hearts_env.engine.lanes import rule, when
 from hearts_env.engine.seats import give_up, left_of
 from hearts_env.engine.spec import Spec
 from hearts_env.engine.table import Table
@@ -13,8 +13,8 @@ def pass_card(r: Spec, t: Table) -> None:
     seat, card = t.seat, t.action
     give_up(r, t, seat, card)
     if r.two_decks:
-        t.passed_twice[seat] |= t.passed[seat] & bit(card)
-    t.passed[seat] |= bit(card)
+        t.passed_twice[seat] |= t.passed[seat] & (1 << card)
+    t.passed[seat] |= 1 << card
     t.seat = seat + (t.hand_sizes[seat] == r.hand_size - CARDS_PASSED)
     for u in when(t, t.seat == r.players):
         exchange(r, u)

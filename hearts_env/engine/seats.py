@@ -1,22 +1,17 @@
 """Small moves that every phase needs: going round the table, and cards entering or leaving hands."""
 
 from hearts_env.cards import N_RANKS, ONE_SUIT
-from hearts_env.engine.lanes import anywhere, bit, lowest, pick, rule
+from hearts_env.engine.lanes import anywhere, lowest, pick, rule, wrapped
 from hearts_env.engine.spec import Spec
 from hearts_env.engine.table import EVENT_SEAT_SHIFT, Int, Table
+
+ALL_SUITS = 0b1111
 
 
 @rule
 def left_of(r: Spec, seat: Int, places: Int) -> Int:
     """The seat that is 0 to `players` places to the left."""
-    ahead = seat + places
-    return ahead - r.players * (ahead >= r.players)
-
-
-@rule
-def places_from(r: Spec, seat: Int, other: Int) -> Int:
-    """How many places to the left of `seat` the other one sits."""
-    return left_of(r, other, r.players - seat)
+    return wrapped(seat + places, r.players)
 
 
 @rule
@@ -48,13 +43,23 @@ def points_of(r: Spec, t: Table, cards: Int) -> Int:
 @rule
 def give_up(r: Spec, t: Table, seat: Int, card: Int) -> None:
     """Take one copy of a card out of a hand."""
-    leaving = bit(card)
+    leaving = 1 << card
     if r.two_decks:
         spare = t.hand_twice[seat] & leaving
         t.hand_twice[seat] ^= spare
         leaving = leaving ^ spare
     t.hand[seat] ^= leaving
     t.hand_sizes[seat] -= 1
+
+
+@rule
+def show_voids(t: Table, seat: Int, suits: Int) -> None:
+    t.voids |= suits << 4 * seat
+
+
+@rule
+def forget_voids(t: Table, seat: Int, suits: Int) -> None:
+    t.voids &= ~(suits << 4 * seat)
 
 
 @rule

@@ -1,6 +1,6 @@
 """What a seat may know: hiding the rest of a table, and writing the default observation.
 
-`observe` gives the same result before and after `hide`, which is what keeps observations honest.
+The observation is the same before and after `hide`, which is what keeps it honest.
 """
 
 from hearts_env.engine.lanes import bit, fill, rule
@@ -12,20 +12,16 @@ from hearts_env.engine.layout import (
     Offsets,
 )
 from hearts_env.engine.leftovers import secret_cards
-from hearts_env.engine.seats import left_of, places_from
+from hearts_env.engine.seats import left_of
 from hearts_env.engine.spec import Spec
 from hearts_env.engine.table import (
     NAME,
-    NO_SUIT,
-    NOBODY,
     PASS,
     SCORING,
-    Bool,
     Int,
     Table,
     Vector,
 )
-from hearts_env.engine.tricks import is_broken
 
 
 @rule
@@ -60,96 +56,95 @@ def giver_to(r: Spec, t: Table, seat: Int) -> Int:
 
 
 @rule
-def observe(r: Spec, at: Offsets, t: Table, seat: Int, planes: Vector, facts: Vector) -> None:
-    """Write masks into `planes` and small numbers into `facts`, which starts as zeros.
+def observe(r: Spec, at: Offsets, t: Table, seat: Int, masks: Vector, numbers: Vector) -> None:
+    """Write every mask, and the numbers that are not 0. Seats count left from `seat`."""
+    phase, pile = t.phase, t.pile
+    giver, exchanged, running = giver_to(r, t, seat), phase != PASS, phase < SCORING
+    masks[at.hand] = t.hand[seat]
+    masks[at.passed] = t.passed[seat]
+    masks[at.received] = t.passed[giver] * exchanged
+    masks[at.phase] = running << phase
+    masks[at.to_act] = seen_from(r, seat, running << t.seat)
+    masks[at.leader] = seen_from(r, seat, bit(t.leader))
+    masks[at.led_suit] = bit(t.led_suit)
+    masks[at.pass_offset] = 1 << t.pass_offset
+    masks[at.broken] = t.unbroken == 0
+    masks[at.voids] = turned(t.voids, 4 * seat, 4 * r.players)
+    masks[at.took_moon_card] = seen_from(r, seat, known_moon_takers(r, t, seat))
 
-    Seats are counted from `seat`, going left.
-    """
-    giver, exchanged = giver_to(r, t, seat), t.phase != PASS
-    planes[at.hand] = t.hand[seat]
-    planes[at.passed] = t.passed[seat]
-    planes[at.received] = t.passed[giver] * exchanged
-
-    mark(facts, at.phase, t.phase, t.phase < SCORING)
-    mark(facts, at.to_act, places_from(r, seat, t.seat), t.phase < SCORING)
-    mark(facts, at.leader, places_from(r, seat, t.leader), t.leader != NOBODY)
-    mark(facts, at.led_suit, t.led_suit, t.led_suit != NO_SUIT)
-    facts[at.pass_offset + t.pass_offset] = 1
-    facts[at.broken] = is_broken(r, t)
-
-    moon_takers = t.moon_takers
     for place in range(r.players):
-        other = left_of(r, seat, place)
-        planes[at.played + place] = t.played[other]
-        planes[at.trick + place] = bit(t.trick[other])
-        voids = t.voids[other]
-        for suit in range(4):
-            facts[at.voids + 4 * place + suit] = (voids >> suit) & 1
-        facts[at.took_moon_card + place] = (moon_takers >> other) & 1
-        facts[at.hand_sizes + place] = t.hand_sizes[other]
-        facts[at.tricks + place] = t.tricks[other]
-        write_digits(facts, at.points + POINTS_DIGITS * place, POINTS_DIGITS, t.points[other])
+        other = left_of(r, seat, place) if place else seat
+        played = t.played[other]
+        masks[at.played + place] = played
+        masks[at.trick + place] = bit(t.trick[other]) if r.two_decks else played & pile
+        numbers[at.hand_sizes + place] = t.hand_sizes[other]
+        numbers[at.tricks + place] = t.tricks[other]
+        points = known_points(t, seat, other) if r.widow else t.points[other]
+        if r.points_fit_a_digit:
+            numbers[at.points + POINTS_DIGITS * place] = points
+        else:
+            write_digits(numbers, at.points + POINTS_DIGITS * place, POINTS_DIGITS, points)
         if r.match:
-            write_digits(facts, at.totals + TOTAL_DIGITS * place, TOTAL_DIGITS, t.totals[other])
+            write_digits(numbers, at.totals + TOTAL_DIGITS * place, TOTAL_DIGITS, t.totals[other])
+        if r.stock:
+            numbers[at.cards_drawn + place] = t.draws[other]
+        if r.auction:
+            numbers[at.bids + place] = t.bids[other]
+
     if r.match:
-        write_digits(facts, at.deals_played, POINTS_DIGITS, t.deals_played)
-
+        write_digits(numbers, at.deals_played, POINTS_DIGITS, t.deals_played)
     if r.stock:
-        observe_stock(r, at, t, seat, planes, facts)
+        masks[at.drawn] = t.drawn[seat]
+        numbers[at.stock_size] = t.stock_size
     if r.widow:
-        observe_widow(r, at, t, seat, planes, facts)
-    if r.pot:
-        write_digits(facts, at.pot, TOTAL_DIGITS, t.pot)
-    if r.auction:
-        observe_auction(r, at, t, seat, facts)
-    if r.two_decks:
-        planes[at.waiting] = t.waiting
-        planes[at.hand_twice] = t.hand_twice[seat]
-        planes[at.played_twice] = t.gone_twice
-        planes[at.waiting_twice] = t.waiting_twice
-        planes[at.widow_twice] = t.widow_twice * (t.widow_seat == seat)
-        if r.passes:
-            planes[at.passed_twice] = t.passed_twice[seat]
-            planes[at.received_twice] = t.passed_twice[giver] * exchanged
-
-
-@rule
-def observe_stock(r: Spec, at: Offsets, t: Table, seat: Int, planes: Vector, facts: Vector) -> None:
-    planes[at.drawn] = t.drawn[seat]
-    facts[at.stock_size] = t.stock_size
-    for place in range(r.players):
-        facts[at.cards_drawn + place] = t.draws[left_of(r, seat, place)]
-
-
-@rule
-def observe_widow(r: Spec, at: Offsets, t: Table, seat: Int, planes: Vector, facts: Vector) -> None:
-    saw_widow = t.widow_seat == seat
-    planes[at.widow] = t.widow * saw_widow
+        masks[at.widow] = t.widow * (t.widow_seat == seat)
+        masks[at.widow_seat] = seen_from(r, seat, bit(t.widow_seat))
     if r.exchanges_widow:
-        planes[at.discards] = t.discards * saw_widow
-    mark(facts, at.widow_seat, places_from(r, seat, t.widow_seat), t.widow_seat != NOBODY)
-    write_digits(facts, at.points, POINTS_DIGITS, t.points[seat] + t.secret_points * saw_widow)
-    facts[at.took_moon_card] |= saw_widow & ((secret_cards(r, t) & r.moon_cards) != 0)
+        masks[at.discards] = t.discards * (t.widow_seat == seat)
+    if r.pot:
+        write_digits(numbers, at.pot, TOTAL_DIGITS, t.pot)
+    if r.auction:
+        masks[at.penalty_suit] = (phase > NAME) << t.penalty_suit
+        masks[at.bidder] = seen_from(r, seat, bit(t.bidder))
+    if r.two_decks:
+        masks[at.waiting] = t.waiting
+        masks[at.hand_twice] = t.hand_twice[seat]
+        masks[at.played_twice] = t.gone_twice
+        masks[at.waiting_twice] = t.waiting_twice
+        masks[at.widow_twice] = t.widow_twice * (t.widow_seat == seat)
+        if r.passes:
+            masks[at.passed_twice] = t.passed_twice[seat]
+            masks[at.received_twice] = t.passed_twice[giver] * exchanged
 
 
 @rule
-def observe_auction(r: Spec, at: Offsets, t: Table, seat: Int, facts: Vector) -> None:
-    mark(facts, at.penalty_suit, t.penalty_suit, t.phase > NAME)
-    mark(facts, at.bidder, places_from(r, seat, t.bidder), t.bidder != NOBODY)
-    for place in range(r.players):
-        facts[at.bids + place] = t.bids[left_of(r, seat, place)]
+def known_moon_takers(r: Spec, t: Table, seat: Int) -> Int:
+    if not r.widow:
+        return t.moon_takers
+    secretly = (t.widow_seat == seat) & ((secret_cards(r, t) & r.moon_cards) != 0)
+    return t.moon_takers | secretly << seat
 
 
 @rule
-def mark(facts: Vector, start: int, index: Int, present: Bool) -> None:
-    """Write a one-hot part, or leave it empty."""
-    facts[start + index * present] = present
+def known_points(t: Table, seat: Int, other: Int) -> Int:
+    return t.points[other] + t.secret_points * ((other == seat) & (t.widow_seat == seat))
 
 
 @rule
-def write_digits(facts: Vector, start: int, digits: int, value: Int) -> None:
+def seen_from(r: Spec, seat: Int, seats: Int) -> Int:
+    """A mask of seats, turned so that bit 0 is `seat`."""
+    return turned(seats, seat, r.players)
+
+
+@rule
+def turned(bits: Int, by: Int, width: int) -> Int:
+    return (bits >> by | bits << (width - by)) & ((1 << width) - 1)
+
+
+@rule
+def write_digits(numbers: Vector, start: int, digits: int, value: Int) -> None:
     """Write a number in base 128, lowest digit first, with its sign on every digit."""
     sign = 1 - 2 * (value < 0)
     size = value * sign
     for digit in range(digits):
-        facts[start + digit] = sign * ((size >> (DIGIT_BITS * digit)) & LARGEST_DIGIT)
+        numbers[start + digit] = sign * ((size >> (DIGIT_BITS * digit)) & LARGEST_DIGIT)

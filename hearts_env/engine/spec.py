@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from hearts_env.cards import ALL_CARDS, CARD_NAMES, N_CARDS, QUEEN_OF_SPADES, card_mask
+from hearts_env.cards import ALL_CARDS, CARD_NAMES, N_CARDS, QUEEN_OF_SPADES, SUIT_MASKS, SUIT_OF, card_mask
+from hearts_env.engine.layout import LARGEST_DIGIT
 from hearts_env.engine.table import MAX_DECK
 from hearts_env.rules import Rules
 
@@ -27,6 +28,7 @@ class Spec:
     actions: int
     deck: Any
     deck_size: int
+    events: int  # the most that one deal can have
     hand_size: int
     two_decks: bool
 
@@ -35,6 +37,8 @@ class Spec:
     pass_cycle: int
     deal_cycle: int  # after this many deals, the pass and the eldest seat both repeat
 
+    suit_of: Any
+    following: Any  # the cards that follow each suit and, for NO_SUIT, every card
     club_opens: bool
     lowest_club: int
     opening_cards: int
@@ -57,6 +61,7 @@ class Spec:
     pot_needs_zero: bool
 
     points: Any
+    points_fit_a_digit: bool
     no_tricks_bonus: int
     moon_cards: int
     moon_cards_points: int
@@ -86,12 +91,15 @@ def make_spec(rules: Rules, episode: str, reward: str, pay: str, autoreset: bool
         actions=len(rules.action_names),
         deck=_padded(list(rules.deck), MAX_DECK),
         deck_size=len(rules.deck),
+        events=longest_deal(rules),
         hand_size=rules.cards_dealt // rules.players,
         two_decks=rules.two_decks,
         passes=rules.passing != "none",
         pass_offsets=_padded(offsets, LONGEST_PASS_CYCLE),
         pass_cycle=len(offsets),
         deal_cycle=math.lcm(len(offsets), rules.players),
+        suit_of=SUIT_OF,
+        following=np.append(SUIT_MASKS, ALL_CARDS),
         club_opens=rules.first_lead != "eldest",
         lowest_club=lowest_club,
         opening_cards=openings.get(rules.first_lead, ALL_CARDS),
@@ -111,6 +119,7 @@ def make_spec(rules: Rules, episode: str, reward: str, pay: str, autoreset: bool
         pot=rules.pot != "none",
         pot_needs_zero=rules.pot == "clean",
         points=np.array(rules.points, np.int64),
+        points_fit_a_digit=sum(abs(rules.points[card]) for card in rules.deck) <= LARGEST_DIGIT,
         no_tricks_bonus=rules.no_tricks_bonus,
         moon_cards=moon_cards,
         moon_cards_points=sum(rules.points[card] for card in rules.deck if moon_cards >> card & 1),
@@ -126,6 +135,13 @@ def make_spec(rules: Rules, episode: str, reward: str, pay: str, autoreset: bool
         pays_outcome=reward == "outcome",
         pays_by_trick=pay == "trick" and reward != "outcome",
     )
+
+
+def longest_deal(rules: Rules) -> int:
+    """The most public events that one deal can have."""
+    stock = (len(rules.deck) - rules.cards_dealt) * (rules.stock != "none")
+    calls = rules.players + 1 if rules.auction else int(rules.moon == "choose")
+    return len(rules.deck) + stock + calls
 
 
 def _padded(values: list[int], length: int) -> Any:

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from hearts_env.cards import N_CARDS
-from hearts_env.rules import MAX_PLAYERS
 
 # Each is one value under Numba, and an array with a value for each table under NumPy.
 Int: TypeAlias = Any
@@ -16,7 +15,7 @@ Vector: TypeAlias = Any
 PASS, BID, NAME, DISCARD, PLAY, MOON, SCORING, SCORED, OVER = range(9)
 PHASE_NAMES = ("pass", "bid", "name", "discard", "play", "moon", "scoring", "scored", "over")
 
-NOBODY = NO_SUIT = NOT_BID = NO_EVENT = -1
+NOBODY = NO_SUIT = NOT_BID = -1
 RUNNING, TERMINATED, TRUNCATED = range(3)
 
 # An event is `seat << EVENT_SEAT_SHIFT | code`. The code is an action, LEAD plus the card that
@@ -31,11 +30,13 @@ MAX_EVENTS = MAX_DECK + 1
 
 @dataclass(frozen=True)
 class Column:
-    """How a field is stored. A `length` of 0 means a single value."""
+    """How a field is stored: one value, or an entry for each `seat`, `card` or `event`."""
 
     dtype: str
-    length: int = 0
-    per_seat: bool = False
+    entry: str | None = None
+
+    def shape(self, seats: int, cards: int, events: int) -> tuple[int, ...]:
+        return {None: (), "seat": (seats,), "card": (cards,), "event": (events,)}[self.entry]
 
 
 def _one(dtype: str) -> Any:
@@ -43,11 +44,11 @@ def _one(dtype: str) -> Any:
 
 
 def _each_seat(dtype: str) -> Any:
-    return Column(dtype, MAX_PLAYERS, per_seat=True)
+    return Column(dtype, "seat")
 
 
-def _list(dtype: str, length: int) -> Any:
-    return Column(dtype, length)
+def _each(entry: str, dtype: str) -> Any:
+    return Column(dtype, entry)
 
 
 _MASK, _WORD, _LARGE, _POINTS, _SMALL = "i8", "i8", "i4", "i2", "i1"
@@ -63,6 +64,8 @@ class Table:
     legal_calls: Int = _one(_MASK)  # bit 0 is the first action after the cards
     gone: Int = _one(_MASK)  # played in this deal
     pile: Int = _one(_MASK)  # played, and not yet taken
+    unbroken: Int = _one(_MASK)  # the penalty suit until it is broken, and then nothing
+    voids: Int = _one(_MASK)  # bit 4 * seat + suit: all know that the seat lacks the suit
     stake: Int = _one(_POINTS)  # what the pile is worth
     phase: Int = _one(_SMALL)
     seat: Int = _one(_SMALL)  # to act
@@ -75,7 +78,6 @@ class Table:
     event_count: Int = _one(_SMALL)
     widow_seat: Int = _one(_SMALL)  # who has seen the widow
     trick: Vector = _each_seat(_SMALL)  # the card that each seat has played to it
-    voids: Vector = _each_seat(_SMALL)  # a bit for each suit that all know the seat to lack
     hand_sizes: Vector = _each_seat(_SMALL)
     tricks: Vector = _each_seat(_SMALL)  # how many the seat has won
     points: Vector = _each_seat(_POINTS)  # of the cards taken face up
@@ -85,7 +87,7 @@ class Table:
     played: Vector = _each_seat(_MASK)
     passed: Vector = _each_seat(_MASK)
     taken: Vector = _each_seat(_MASK)  # face up
-    events: Vector = _list(_POINTS, MAX_EVENTS)  # all public
+    events: Vector = _each("event", _POINTS)  # all public; those past the count are stale
 
     deal: Int = _one(_LARGE)
     deals_played: Int = _one(_POINTS)
@@ -99,7 +101,7 @@ class Table:
     index: Int = _one(_WORD)  # the table's row in the batch
     key: Int = _one(_WORD)  # of the seed and the stream
     episode: Int = _one(_WORD)
-    deck: Vector = _list(_SMALL, MAX_DECK)
+    deck: Vector = _each("card", _SMALL)
 
     stock_size: Int = _one(_SMALL)  # the stock is the end of the deck
     just_drew: Int = _one(_SMALL)  # cards that the seat to act drew in order to follow

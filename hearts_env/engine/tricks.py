@@ -9,11 +9,9 @@ from hearts_env.engine.leftovers import (
     take_leftovers,
     take_widow,
 )
-from hearts_env.engine.seats import announce, card_points, eldest, give_up, left_of, suit_cards
+from hearts_env.engine.seats import ALL_SUITS, show_voids, announce, card_points, eldest, give_up, left_of, suit_cards
 from hearts_env.engine.spec import QUEEN, Spec
 from hearts_env.engine.table import LEAD, NO_SUIT, NOBODY, PLAY, SCORING, Bool, Int, Table
-
-ALL_SUITS = 0b1111
 
 
 @rule
@@ -33,12 +31,25 @@ def lead_from(t: Table, seat: Int) -> None:
 
 
 @rule
-def legal_plays(r: Spec, t: Table) -> Int:
-    """Each limit applies in turn, and one that would leave no card is dropped."""
-    hand = t.hand[t.seat]
-    cards = narrowed(hand, called_for(r, t))
-    cards = narrowed(cards, ~barred_on_first_trick(r, t))
-    return narrowed(cards, ~barred_until_broken(r, t, hand))
+def list_plays(r: Spec, t: Table) -> None:
+    """Narrow the hand in `legal_cards`. Each limit that would leave no card is dropped."""
+    hand, led = t.legal_cards, t.led_suit
+    t.legal_cards = narrowed(hand, r.following[led])
+    for u in when(t, t.tricks_done == 0):
+        limit_first_trick(r, u)
+    if r.must_break:
+        barred = t.unbroken * (led == NO_SUIT)
+        if r.hearts_instead_of_queen:
+            barred = barred * ((hand & ~(barred | QUEEN)) != 0)
+        t.legal_cards = narrowed(t.legal_cards, ~barred)
+
+
+@rule
+def limit_first_trick(r: Spec, t: Table) -> None:
+    cards = narrowed(t.legal_cards, pick(t.led_suit == NO_SUIT, r.opening_cards, ALL_CARDS))
+    if r.first_trick_ban:
+        cards = narrowed(cards, ~(suit_cards(t.penalty_suit) if r.auction else r.barred_cards))
+    t.legal_cards = cards
 
 
 @rule
@@ -48,40 +59,14 @@ def narrowed(cards: Int, allowed: Int) -> Int:
 
 
 @rule
-def called_for(r: Spec, t: Table) -> Int:
-    """A follower must play the led suit, and the first lead may have to be a club."""
-    led = t.led_suit
-    leads = pick(t.tricks_done == 0, r.opening_cards, ALL_CARDS)
-    return pick(led == NO_SUIT, leads, suit_cards(led & 3))
-
-
-@rule
-def barred_on_first_trick(r: Spec, t: Table) -> Int:
-    barred = suit_cards(t.penalty_suit) if r.auction else r.barred_cards
-    return pick((t.tricks_done == 0) & r.first_trick_ban, barred, 0)
-
-
-@rule
-def barred_until_broken(r: Spec, t: Table, hand: Int) -> Int:
-    penalty = suit_cards(t.penalty_suit)
-    barred = (t.led_suit == NO_SUIT) & ~is_broken(r, t) & r.must_break
-    if r.hearts_instead_of_queen:
-        barred = barred & ((hand & ~(penalty | QUEEN)) != 0)
-    return pick(barred, penalty, 0)
-
-
-@rule
-def is_broken(r: Spec, t: Table) -> Bool:
-    return (t.gone & (suit_cards(t.penalty_suit) | r.queen_breaks)) != 0
-
-
-@rule
 def play_card(r: Spec, t: Table) -> None:
-    seat, card = t.seat, t.action
-    note_voids(r, t, seat, card // N_RANKS)
+    seat, card, leader = t.seat, t.action, t.leader
+    played, leads = 1 << card, seat == leader
     give_up(r, t, seat, card)
-    announce(t, seat, card + LEAD * (seat == t.leader))
-    played = bit(card)
+    announce(t, seat, card + LEAD * leads)
+    note_suit(r, t, seat, r.suit_of[card], leads)
+    for u in when(t, (t.unbroken != 0) & ((played & (t.unbroken | r.queen_breaks)) != 0)):
+        break_penalty_suit(r, u)
     if r.two_decks:
         t.gone_twice |= t.gone & played
         t.pile_twice |= t.pile & played
@@ -92,8 +77,8 @@ def play_card(r: Spec, t: Table) -> None:
     t.stake += card_points(r, t, card)
 
     follower = next_follower(r, t, seat)
-    complete = follower == t.leader
-    t.seat = pick(complete, seat, follower)
+    complete = follower == leader
+    t.seat = pick(complete, seat, follower) if r.stock else follower
     if r.draws_to_follow:
         t.just_drew = 0
         for u in when(t, ~complete & must_draw(t)):
@@ -103,20 +88,24 @@ def play_card(r: Spec, t: Table) -> None:
 
 
 @rule
-def note_voids(r: Spec, t: Table, seat: Int, suit: Int) -> None:
-    """Set the led suit, and record what playing this suit shows about the hand."""
-    leads = t.led_suit == NO_SUIT
+def note_suit(r: Spec, t: Table, seat: Int, suit: Int, leads: Bool) -> None:
+    """A follower that does not follow, or had to draw for its card, has none of the led suit."""
     led = pick(leads, suit, t.led_suit)
     t.led_suit = led
     lacks_led = suit != led
     if r.draws_to_follow:
         lacks_led = lacks_led | (t.just_drew > 0)
-    t.voids[seat] |= pick(lacks_led, bit(led), 0)
+    show_voids(t, seat, lacks_led << led)
+
+
+@rule
+def break_penalty_suit(r: Spec, t: Table) -> None:
+    """Whoever leads it unbroken holds nothing else, except perhaps the queen."""
     if r.must_break:
-        # Whoever leads the unbroken penalty suit holds nothing else, except perhaps the queen.
-        unknown = bit(SPADES) if r.hearts_instead_of_queen else 0
-        for u in when(t, leads & (suit == t.penalty_suit) & ~is_broken(r, t) & (t.tricks_done > 0)):
-            u.voids[u.seat] |= ALL_SUITS & ~bit(u.penalty_suit) & ~unknown
+        forced = (t.seat == t.leader) & (t.led_suit == t.penalty_suit) & (t.tricks_done > 0)
+        possible = bit(t.penalty_suit) | bit(SPADES) * r.hearts_instead_of_queen
+        show_voids(t, t.seat, (ALL_SUITS & ~possible) * forced)
+    t.unbroken = 0
 
 
 @rule
@@ -133,11 +122,11 @@ def next_follower(r: Spec, t: Table, seat: Int) -> Int:
 @rule
 def winning_seat(r: Spec, t: Table) -> Int:
     """Who has played the highest uncancelled card of the led suit, or NOBODY."""
-    best = highest((uncancelled(r, t) if r.two_decks else t.pile) & suit_cards(t.led_suit & 3))
-    winner = best | NOBODY
-    for seat in range(r.players):
-        winner = pick(t.trick[seat] == best, seat, winner)
-    return pick(best == NO_CARD, NOBODY, winner)
+    best = highest((uncancelled(r, t) if r.two_decks else t.pile) & r.following[t.led_suit])
+    winner = best & 0
+    for seat in range(1, r.players):
+        winner = winner + seat * (t.trick[seat] == best)
+    return pick(best == NO_CARD, NOBODY, winner) if r.two_decks else winner
 
 
 @rule
@@ -204,5 +193,5 @@ def go_on_with_stock(r: Spec, t: Table) -> None:
     # With nobody in, the turn stays with the seat that played last, and so does the stock.
     t.seat = pick(holders != 0, t.leader, t.seat)
     for u in when(t, count(holders) < 2):
-        take_leftovers(r, u, u.seat)
+        take_leftovers(r, u)
         u.phase = SCORING

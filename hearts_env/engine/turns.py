@@ -30,7 +30,9 @@ from hearts_env.engine.table import (
     Int,
     Table,
 )
-from hearts_env.engine.tricks import legal_plays, play_card
+from hearts_env.engine.tricks import list_plays, play_card
+
+CARD_PHASES = 1 << PASS | 1 << DISCARD | 1 << PLAY
 
 # Keeps a playout's random numbers apart from the shuffle's, which are numbered from 0.
 _PLAYOUT_SALT = -1
@@ -53,10 +55,12 @@ def redeal(r: Spec, t: Table) -> None:
 @rule
 def refuses(r: Spec, t: Table, action: Int) -> Bool:
     """Whether a running table cannot take `action`, which may be any number at all."""
-    is_card = action < N_CARDS
-    legal = pick(is_card, t.legal_cards, t.legal_calls)
-    allowed = (legal >> (pick(is_card, action, action - N_CARDS) & 63)) & 1
-    return (t.phase != OVER) & ((action < 0) | (action >= r.actions) | (allowed == 0))
+    legal, place = t.legal_cards, action
+    if r.actions > N_CARDS:
+        legal = pick(action < N_CARDS, legal, t.legal_calls)
+        place = pick(action < N_CARDS, action, action - N_CARDS)
+    allowed = ((place >> 6) == 0) & (((legal >> (place & 63)) & 1) == 1)
+    return ~allowed & (t.phase != OVER)
 
 
 @rule
@@ -79,15 +83,20 @@ def play_out(r: Spec, t: Table, seed: int, result: StepResult) -> None:
     turn = 0
     while anywhere(t.phase < SCORING):
         turn += 1
-        legal = t.legal_cards | t.legal_calls
-        chosen = nth_bit(legal, below(scramble(luck, turn), count(legal)))
-        t.action = pick(t.phase < SCORING, chosen + N_CARDS * (t.legal_cards == 0), t.action)
+        t.action = pick(t.phase < SCORING, random_action(t, scramble(luck, turn)), t.action)
         act(r, t)
         for u in when(t, t.phase == SCORING):
             score_deal(r, u)
         list_legal(r, t)
     move_on(r, t, result)
     list_legal(r, t)
+
+
+@rule
+def random_action(t: Table, luck: Int) -> Int:
+    """The legal action that a random word picks. A phase has cards or calls, never both."""
+    legal = t.legal_cards | t.legal_calls
+    return nth_bit(legal, below(luck, count(legal))) + N_CARDS * (t.legal_cards == 0)
 
 
 @rule
@@ -129,8 +138,10 @@ def move_on(r: Spec, t: Table, result: StepResult) -> None:
 @rule
 def list_legal(r: Spec, t: Table) -> None:
     phase = t.phase
-    any_card = (phase == PASS) | (phase == DISCARD)
-    t.legal_cards = pick(phase == PLAY, legal_plays(r, t), pick(any_card, t.hand[t.seat], 0))
+    # A pass or a discard may be any card in hand, and a play is then narrowed.
+    t.legal_cards = t.hand[t.seat] * ((CARD_PHASES >> phase) & 1)
+    for u in when(t, phase == PLAY):
+        list_plays(r, u)
     if r.auction:
         t.legal_calls = pick(phase == BID, legal_bids(r, t), pick(phase == NAME, legal_names(r), 0))
     if r.moon_chosen:

@@ -30,7 +30,7 @@ class Optimizer:
                 self.state[f"square.{name}"] = torch.zeros_like(parameter)
 
     @torch.no_grad()
-    def step(self, learning_rate: float) -> None:
+    def step(self, learning_rate: float, weight_decay: float) -> None:
         """Apply the gradients, and clear them."""
         steps = int(self.state["steps"].add_(1))
         for name, parameter in self.parameters.items():
@@ -40,6 +40,7 @@ class Optimizer:
             mean = self.state[f"mean.{name}"].lerp_(gradient, 1 - MOMENTUM)
             if _is_hidden_matrix(parameter):
                 size = learning_rate * STEP_SIZE * max(parameter.shape) ** 0.5
+                parameter.mul_(1 - learning_rate * weight_decay)
                 parameter.add_(_orthogonalised(gradient.lerp_(mean, MOMENTUM)), alpha=-size)
             else:
                 square = self.state[f"square.{name}"].lerp_(gradient.square_(), 1 - SQUARES_MOMENTUM)

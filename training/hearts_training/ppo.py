@@ -71,7 +71,7 @@ class Learner(nn.Module):
                     norm = nn.utils.clip_grad_norm_(network.parameters(), MAX_GRADIENT_NORM, foreach=True)
                     if not norm.isfinite():
                         raise DivergedError("The loss is no longer a number.")
-                self.optimizer.step(learning_rate)
+                self.optimizer.step(learning_rate, settings.weight_decay)
                 for name, value in figures.items():
                     logged[name].append(value.detach())
 

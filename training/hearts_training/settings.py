@@ -30,6 +30,7 @@ _WHOLE = {
 _REAL = {
     "minutes": (0, 10**7),
     "learning_rate": (0, 10),
+    "weight_decay": (0, 10),
     "entropy_start": (0, 10),
     "entropy_end": (0, 10),
     "clip": (0.001, 10),
@@ -76,12 +77,13 @@ class Settings:
     """The episodes played for each update."""
     minibatch: int = 1024
     epochs: int = 1
-    learning_rate: float = 0.003
+    learning_rate: float = 0.01
     """Falls linearly to 0 over the budget."""
-    entropy_start: float = 0.03
+    weight_decay: float = 0.1
+    entropy_start: float = 0.02
     entropy_end: float = 0.005
     clip: float = 0.2
-    gae_lambda: float = 0.8
+    gae_lambda: float = 0.6
 
     evaluate_against: tuple[str, ...] = ("duck", "heuristic")
     evaluations: int = 5

@@ -9,6 +9,7 @@ import numpy as np
 
 import hearts_env
 from hearts_env import Tables
+from hearts_env.engine.lanes import count, nth_bit
 
 # Works for about the given seconds, and returns how much it did per second of counted time.
 Round = Callable[[float], float]
@@ -16,7 +17,6 @@ Round = Callable[[float], float]
 TABLES = 4096
 # Even a short round covers a whole deal, so that dealing counts in its true proportion.
 STEPS_IN_A_DEAL = 64
-_CHOSEN_AT_ONCE = 2**15
 
 
 def repeated(work: Callable[[], tuple[float, float]]) -> Round:
@@ -44,13 +44,14 @@ def decisions(
     steps = max(STEPS_IN_A_DEAL, len(games.rules.deck))
 
     def work() -> tuple[float, float]:
-        spent = 0.0
+        # As in a learner's loop, each observation is kept until the next one has been made.
+        spent, latest = 0.0, [None]
         for _ in range(steps):
             started = perf_counter()
             mask = games.action_mask(out=mask_out)
-            observe(out=observation_out)
+            latest[0] = observe(out=observation_out)
             spent += perf_counter() - started
-            actions = _random_legal(mask, rng)
+            actions = _random_legal(games, mask, rng)
             started = perf_counter()
             games.step(actions)
             spent += perf_counter() - started
@@ -118,6 +119,9 @@ def training(figure: str) -> Round:
     return one_round
 
 
-def _random_legal(mask: Any, rng: np.random.Generator) -> Any:
-    pieces = (mask[start : start + _CHOSEN_AT_ONCE] for start in range(0, len(mask), _CHOSEN_AT_ONCE))
-    return np.concatenate([(each * rng.integers(1, 2**16, each.shape, np.uint16)).argmax(1) for each in pieces])
+def _random_legal(games: Tables, mask: Any, rng: np.random.Generator) -> Any:
+    cards = games.legal_cards
+    actions = nth_bit(cards, (rng.random(len(cards)) * count(cards)).astype(np.int64))
+    if (calls := cards == 0).any():
+        actions[calls] = (mask[calls] * (1 + rng.random(mask[calls].shape))).argmax(1)
+    return actions

@@ -41,20 +41,27 @@ def decisions() -> Round:
 
 
 def playouts(rollouts: int = 500) -> Round:
-    """Whole deals inside C++. Python reaches its rollout evaluator only through a search."""
-    game = pyspiel.load_game("hearts")
+    """Whole deals inside C++, from hands that are already dealt, so its dealing is left out.
+
+    Python reaches the rollout evaluator only through a search, here of one simulation.
+    """
+    game, rng = pyspiel.load_game("hearts"), random.Random(0)
     evaluator = pyspiel.RandomRolloutEvaluator(rollouts, 0)
     search = pyspiel.MCTSBot(game, evaluator, 1.0, 1, 100, False, 0, False)
 
     def work() -> tuple[float, float]:
+        state = game.new_initial_state()
+        while state.is_chance_node():
+            state.apply_action(rng.choice(state.legal_actions()))
         started = perf_counter()
-        root = search.mcts_search(game.new_initial_state())
+        root = search.mcts_search(state)
         return root.explore_count * rollouts, perf_counter() - started
 
     return repeated(work)
 
 
 def tournament_games(games: int = 100) -> Round:
+    """`evaluate_bots`, which deals and plays inside C++."""
     game = pyspiel.load_game("hearts")
     bots = [pyspiel.make_uniform_random_bot(seat, seat) for seat in range(SEATS)]
 

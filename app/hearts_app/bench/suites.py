@@ -33,27 +33,31 @@ class Suite:
 def openspiel() -> Suite:
     backends, notes = _backends()
     best = backends[-1]
+    batched = f"{ours.TABLES:,} tables"
+    rows: list[tuple[str, str, Callable[[], ours.Round], str]] = []
+    for backend, threads in _ways(backends):
+        cores, work = "two cores" if threads > 1 else "one core", partial(ours.decisions, backend, threads)
+        rows.append((f"{batched}, {backend}, {cores}", "decisions/s", work, "api"))
+        if backend == best:
+            rows.append(("  into the caller's buffers", "decisions/s", partial(work, how="buffers"), "api"))
+            rows.append(("  packed, into buffers", "decisions/s", partial(work, how="packed"), "api"))
+    playouts = partial(ours.playouts, best)
+    rows += [
+        (f"one PettingZoo table, {best}", "decisions/s", partial(ours.pettingzoo, best), "api"),
+        ("playouts, against rollouts that skip dealing", "deals/s", playouts, "rollouts"),
+        ("  against evaluate_bots, which deals", "deals/s", playouts, "bots"),
+        ("random tournament, against evaluate_bots", "games/s", ours.tournament_games, "bots"),
+    ]
     theirs: dict[str, Callable[[], ours.Round]] = {}
     if importlib.util.find_spec("pyspiel"):
         from hearts_app.bench import rival
 
-        theirs = {"decisions": rival.decisions, "deals": rival.playouts, "games": rival.tournament_games}
+        theirs = {"api": rival.decisions, "rollouts": rival.playouts, "bots": rival.tournament_games}
     else:
         notes += ("OpenSpiel is not installed, so there are no ratios. Run: pip install open_spiel",)
-
-    batched = f"{ours.TABLES:,} tables"
-    works = [(f"{batched}, {b}, one core", "decisions", partial(ours.decisions, b)) for b in backends]
-    for threads, cores in ((1, "one core"), (2, "two cores"))[: usable_cores() if best == "numba" else 1]:
-        work = partial(ours.decisions, best, threads)
-        works += [(f"{batched}, {best}, {cores}", "decisions", work)] * (threads > 1)
-        works.append((f"  caller's buffers, {cores}", "decisions", partial(work, how="buffers")))
-        works.append((f"  packed planes, {cores}", "decisions", partial(work, how="packed")))
-    works += [
-        (f"random playouts, {best}, one core", "deals", partial(ours.playouts, best)),
-        (f"one PettingZoo table, {best}", "decisions", partial(ours.pettingzoo, best)),
-        ("tournament of random agents, one core", "games", partial(ours.tournament_games)),
-    ]
-    return Suite([Work(n, f"{unit}/s", w, theirs.get(unit)) for n, unit, w in works], "OpenSpiel", notes)
+        rows = [(name.partition(", against")[0], *rest) for name, *rest in rows if not name.startswith("  against")]  # type: ignore[misc]
+    works = [Work(name, unit, work, theirs.get(yardstick)) for name, unit, work, yardstick in rows]
+    return Suite(works, "OpenSpiel", notes)
 
 
 def variants() -> Suite:
@@ -74,7 +78,6 @@ def variants() -> Suite:
 
 def sizes() -> Suite:
     backends, notes = _backends()
-    ways = [(backend, 1) for backend in backends] + [("numba", 2)] * ("numba" in backends and usable_cores() > 1)
     works = [
         Work(
             f"{tables:,} tables, {backend}, {threads} thread{'s' * (threads > 1)}",
@@ -82,7 +85,7 @@ def sizes() -> Suite:
             partial(ours.decisions, backend, threads, tables=tables),
             labels={"tables": tables, "backend": backend, "threads": threads},
         )
-        for backend, threads in ways
+        for backend, threads in _ways(backends)
         for tables in SIZES
     ]
     memory = (f"{b}: {Tables(backend=b).bytes_per_table:,} bytes of state for each table" for b in backends)
@@ -96,6 +99,12 @@ def training() -> Suite:
             Work("its time in steps and views", "%", partial(ours.training, "engine")),
         ]
     )
+
+
+def _ways(backends: list[str]) -> list[tuple[str, int]]:
+    """Each back end on one thread, and Numba on two."""
+    two_threads = [("numba", 2)] if "numba" in backends and usable_cores() > 1 else []
+    return [(backend, 1) for backend in backends] + two_threads
 
 
 def _backends() -> tuple[list[str], tuple[str, ...]]:

@@ -1,0 +1,55 @@
+"""`OneTable`: a batch of one, with short cuts where the calls would cost more than the work."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hearts_env.encodings import DefaultEncoding
+from hearts_env.engine.layout import layout_of
+from hearts_env.engine.table import NOBODY
+from hearts_env.engine.rewards import StepResult, empty_result
+from hearts_env.rules import Rules
+from hearts_env.tables import Tables
+
+
+class OneTable(Tables):
+    """Keeps the seat to act, its observation and its mask up to date after every change."""
+
+    def __init__(self, rules: Rules, **settings: Any) -> None:
+        self._result = empty_result(1, rules.players)
+        self._observation = np.empty((1, layout_of(rules).size), np.int8)
+        self._mask = np.empty((1, len(rules.action_names)), np.bool_)
+        super().__init__(rules, 1, autoreset=False, threads=1, **settings)
+
+    def reset(self, **arguments: Any) -> None:
+        super().reset(**arguments)
+        self._refresh()
+
+    def take_turn(self, action: int) -> StepResult | None:
+        """Step, and return the result if the step paid a reward or ended a deal."""
+        result = self._result
+        seat = self._batch.take_turn(action, result, self._observation, self._mask)
+        if seat == NOBODY:
+            raise self._refusal(0, action)
+        self.to_act = seat
+        if not (result.deal_ended[0] or (self.pay == "trick" and result.rewards.any())):
+            return None
+        self._result = empty_result(1, self.rules.players)
+        return self._after(result)
+
+    def look(self) -> tuple[NDArray[np.float32], NDArray[np.int8]]:
+        """The observation and the mask of the seat to act, in new arrays."""
+        default = type(self.encoding) is DefaultEncoding
+        observation = self._observation if default else self.observe()
+        return observation[0].astype(np.float32), self._mask[0].astype(np.int8)
+
+    def _after(self, result: StepResult) -> StepResult:
+        super()._after(result)
+        self._refresh()
+        return result
+
+    def _refresh(self) -> None:
+        self.to_act = int(self.seat[0])
+        self._batch.observe(None, self._observation)
+        self._batch.action_mask(self._mask)
