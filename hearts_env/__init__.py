@@ -16,6 +16,7 @@ from hearts_env.errors import (
 )
 from hearts_env.resolver import make_agent
 from hearts_env.rules import Rules
+from hearts_env.sampling.worlds import sample_worlds
 from hearts_env.tables import Tables
 from hearts_env.turn import Turn
 from hearts_env.variants import register_variant, variant, variant_names
@@ -43,6 +44,7 @@ __all__ = [
     "env",
     "make_agent",
     "register_variant",
+    "sample_worlds",
     "variant",
     "variant_names",
 ]

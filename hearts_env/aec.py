@@ -1,5 +1,6 @@
 """One table as a PettingZoo AEC environment."""
 
+import copy
 import warnings
 from typing import Any, ClassVar
 
@@ -49,20 +50,30 @@ class HeartsEnv(AECEnv):  # type: ignore[misc]
         self.rules = rules
         self.on_illegal = one_of("on_illegal", on_illegal, ("raise", "substitute"))
         modes = self.metadata["render_modes"]
-        self.render_mode = None if render_mode is None else one_of("render_mode", render_mode, modes)
-        self.tables = OneTable(rules, episode=episode, reward=reward, pay=pay, encoding=encoding, backend=backend)
+        self.render_mode = (
+            None if render_mode is None else one_of("render_mode", render_mode, modes)
+        )
+        self.tables = OneTable(
+            rules, episode=episode, reward=reward, pay=pay, encoding=encoding, backend=backend
+        )
         self.possible_agents = [f"player_{seat}" for seat in range(rules.players)]
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         actions, parts = len(rules.action_names), self.tables.encoding.parts(rules)
         self.action_spaces = {agent: spaces.Discrete(actions) for agent in self.possible_agents}
         self.observation_spaces = {
-            agent: spaces.Dict(observation=_box(parts), action_mask=spaces.Box(0, 1, (actions,), np.int8))
+            agent: spaces.Dict(
+                observation=_box(parts), action_mask=spaces.Box(0, 1, (actions,), np.int8)
+            )
             for agent in self.possible_agents
         }
         self.state_space = _box(state_parts(rules))
-        self.agents: list[str] = []
+        self.agents = list[str]()
         self._warned = self._started = False
         self._substitutes = np.random.default_rng()
+
+    def __copy__(self) -> "HeartsEnv":
+        """A shallow copy would share the table, and stepping one would break the other."""
+        return copy.deepcopy(self)
 
     def observation_space(self, agent: str) -> spaces.Dict:
         return self.observation_spaces[agent]
@@ -73,7 +84,9 @@ class HeartsEnv(AECEnv):  # type: ignore[misc]
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Start an episode. `options` may give `decks` and `first_deal`. Others are ignored."""
         options = options or {}
-        self.tables.reset(seed=seed, decks=options.get("decks"), first_deal=options.get("first_deal"))
+        self.tables.reset(
+            seed=seed, decks=options.get("decks"), first_deal=options.get("first_deal")
+        )
         if seed is not None and self.on_illegal == "substitute":
             self._substitutes = np.random.default_rng(seed)
         self.agents = list(self.possible_agents)
@@ -120,7 +133,7 @@ class HeartsEnv(AECEnv):  # type: ignore[misc]
     def state(self) -> NDArray[np.float32]:
         """The observation of seat 0, followed by every hidden card. For centralised critics."""
         self._check_started()
-        return self.tables.state(0)[0].astype(np.float32)  # type: ignore[no-any-return]
+        return self.tables.state(0)[0].astype(np.float32)
 
     def render(self) -> str | None:
         """The table with every hand face up: returned in mode `ansi`, printed in mode `human`."""
@@ -146,8 +159,7 @@ class HeartsEnv(AECEnv):  # type: ignore[misc]
                 raise
             if not self._warned:
                 warnings.warn(f"{error} Such actions are replaced by legal ones.", stacklevel=3)
-                self.agents: list[str] = []
-        self._warned = True
+                self._warned = True
         info = self.infos[agent]
         self.infos = self.infos | {agent: info | {"illegal_actions": info["illegal_actions"] + 1}}
         return self.tables.take_turn(int(self.tables.view().random_actions(self._substitutes)[0]))

@@ -53,7 +53,11 @@ def per_table(what: str, values: ArrayLike, tables: int, low: int, high: int) ->
 
 
 def check_buffer(out: object, shape: tuple[int, int], dtype: DTypeLike) -> None:
-    if not (isinstance(out, np.ndarray) and (out.shape, out.dtype) == (shape, dtype) and out.flags.carray):
+    if not (
+        isinstance(out, np.ndarray)
+        and (out.shape, out.dtype) == (shape, dtype)
+        and out.flags.carray
+    ):
         raise HeartsError(
             f"out must be a writable, C-contiguous {np.dtype(dtype)} array of shape {shape}."
         )

@@ -1,11 +1,11 @@
 """Checks of the names and numbers that users type."""
 
 import difflib
-import math
 import re
 import reprlib
 from collections.abc import Iterable
 from numbers import Integral, Real
+from typing import Any
 
 import numpy as np
 
@@ -58,11 +58,10 @@ def whole_number(
 def number(
     what: str, value: object, low: float, high: float, error: type[HeartsError] = HeartsError
 ) -> float:
-    """`value` as a float, if it is a finite number from `low` to `high`."""
-    if isinstance(value, Real) and not isinstance(value, bool) and -1e300 < value < 1e300:
-        as_float = float(value)
-        if math.isfinite(as_float) and low <= as_float <= high:
-            return as_float
+    """`value` as a float, if it is a number from `low` to `high`."""
+    given: Any = value
+    if isinstance(value, Real) and not isinstance(value, bool) and low <= given <= high:
+        return float(value)
     raise error(f"{what} must be a number from {low:,g} to {high:,g}, not {brief(value)}.")
 
 

@@ -13,5 +13,5 @@ def require(extra: str, *modules: str) -> None:
     for module in modules:
         if importlib.util.find_spec(module) is None:
             raise MissingExtraError(
-                f"This needs {module}, which is not installed. Run: pip install 'hearts-env[{extra}]'"
+                f"This needs {module}, which is missing. Run: pip install 'hearts-env[{extra}]'"
             )

@@ -117,7 +117,7 @@ def check_version(where: object, version: object, newest: int) -> None:
 
 
 def parse_value(text: str) -> Any:
-    """A value typed on a command line: a number, true, false, none, a TOML or JSON value, or text."""
+    """A value typed on a command line: true, false, none, a JSON or TOML value, or text."""
     text = text.strip()
     words = {"true": True, "false": False, "none": None, "null": None}
     if text.lower() in words:

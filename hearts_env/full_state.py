@@ -30,7 +30,11 @@ def full_state(batch: Batch, seats: Ints) -> Bytes:
         masks = [batch[name][index] for name in (field, f"{field}_twice")]  # type: ignore[call-overload]
         return unpack(masks).sum(0, dtype=np.int8).reshape(batch.size, -1)
 
-    blocks = [batch.observe(seats, None), planes("hand", (rows, around)), planes("passed", (rows, around))]
+    blocks = [
+        batch.observe(seats, None),
+        planes("hand", (rows, around)),
+        planes("passed", (rows, around)),
+    ]
     if spec.widow:
         blocks.append(planes("widow"))
     if spec.exchanges_widow:

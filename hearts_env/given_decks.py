@@ -64,7 +64,9 @@ class GivenDecks:
 
     def _checked(self, decks: Sequence[Any]) -> NDArray[np.int8]:
         size = len(self._rules.deck)
-        if all(isinstance(d, np.ndarray) and d.shape == (size,) and d.dtype.kind in "iu" for d in decks):
+        if all(
+            isinstance(d, np.ndarray) and d.shape == (size,) and d.dtype.kind in "iu" for d in decks
+        ):
             stacked = np.array(decks).reshape(-1, size)
             if (np.sort(stacked) == self._rules.deck).all():
                 return stacked.astype(np.int8)

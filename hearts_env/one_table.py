@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from hearts_env.encodings import DefaultEncoding
 from hearts_env.engine.layout import layout_of
-from hearts_env.engine.table import NOBODY
 from hearts_env.engine.rewards import StepResult, empty_result
+from hearts_env.engine.table import NOBODY
 from hearts_env.rules import Rules
 from hearts_env.tables import Tables
 

@@ -41,7 +41,7 @@ def _seats(views: list[View]) -> list[str]:
     for seat, view in enumerate(views):
         marker = ">" if view.to_act[0] == seat and view.phase[0] != "over" else " "
         card = CARD_NAMES[view.trick[0, seat]] if view.trick[0, seat] >= 0 else ""
-        card += "*" * (view.leader[0] == seat and card != "")
+        card += "*" if card and view.leader[0] == seat else ""
         hand = spread(view.hand[0], view.hand_twice[0])
         if view.phase[0] == "pass" and view.passed[0]:
             hand += f"   passes {' '.join(card_names(view.passed[0], view.passed_twice[0]))}"
@@ -69,7 +69,9 @@ def _middle(one: Tables, views: list[View]) -> list[str]:
             thrown = f", who discarded {' '.join(card_names(discards))}" if discards else ""
             lines.append(f"widow: {widow}, taken by seat {turn.widow_seat}{thrown}")
     if turn.bids:
-        lines.append("bids: " + ", ".join(f"seat {s} {chips or 'no bid'}" for s, chips in turn.bids))
+        lines.append(
+            "bids: " + ", ".join(f"seat {s} {chips or 'no bid'}" for s, chips in turn.bids)
+        )
     if rules.pot != "none":
         lines.append(f"pot: {turn.pot}")
     if view.leader[0] >= 0 and (rules.must_break_hearts or rules.auction):

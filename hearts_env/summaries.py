@@ -6,7 +6,11 @@ from hearts_env.cards import CARD_NAMES, N_RANKS
 from hearts_env.rules import CHOICES, HEART_NAMES, RANGES, Rules
 from hearts_env.variants import OPTIONS, find_variant, variant, variant_names
 
-_CARD_FORMS = {"card_points": "changes, as in QS:10,JD:-10", "moon_cards": "cards", "removed_cards": "cards"}
+_CARD_FORMS = {
+    "card_points": "changes, as in QS:10,JD:-10",
+    "moon_cards": "cards",
+    "removed_cards": "cards",
+}
 
 
 def option_rows(rules: Rules) -> list[tuple[str, str, str]]:
@@ -15,7 +19,9 @@ def option_rows(rules: Rules) -> list[tuple[str, str, str]]:
     allowed |= {name: f"{low:,} to {high:,}" for name, (low, high) in RANGES.items()}
     allowed["players"] = find_variant(rules.name).seat_range
     allowed |= {name: f"{allowed[name]}, none" for name in ("target", "deals")}
-    return [(name, _value(getattr(rules, name)), allowed.get(name, "true, false")) for name in OPTIONS]
+    return [
+        (name, _value(getattr(rules, name)), allowed.get(name, "true, false")) for name in OPTIONS
+    ]
 
 
 def variants_table() -> str:

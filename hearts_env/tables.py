@@ -67,9 +67,13 @@ class Tables:
         self.encoding = find_encoding(encoding)
         self.episode = one_of("episode", episode, EPISODES)
         self.reward, self.pay = one_of("reward", reward, REWARDS), one_of("pay", pay, PAYMENTS)
-        spec = make_spec(self.rules, self.episode, self.reward, self.pay, flag("autoreset", autoreset))
+        spec = make_spec(
+            self.rules, self.episode, self.reward, self.pay, flag("autoreset", autoreset)
+        )
         n = whole_number("The number of tables", n, 1, MAX_SEED)
-        threads = usable_cores() if threads is None else whole_number("threads", threads, 1, MAX_THREADS)
+        threads = (
+            usable_cores() if threads is None else whole_number("threads", threads, 1, MAX_THREADS)
+        )
         kind, layout = batch_type(backend), layout_of(self.rules)
         arguments.check_memory(n, kind.bytes_per_table(spec) + layout.size + spec.actions)
 
@@ -84,6 +88,9 @@ class Tables:
 
     def __len__(self) -> int:
         return self._batch.size
+
+    def __copy__(self) -> "Tables":
+        return self.copy()
 
     def __repr__(self) -> str:
         return f"Tables({self.rules.name!r}, {len(self)}, episode={self.episode!r})"
@@ -137,7 +144,9 @@ class Tables:
         rows = self._rows(where)
         first_deals = np.full(len(rows), USUAL_FIRST_DEAL)
         if first_deal is not None:
-            first_deals = arguments.per_table("first_deal", first_deal, len(rows), 0, MAX_FIRST_DEAL)
+            first_deals = arguments.per_table(
+                "first_deal", first_deal, len(rows), 0, MAX_FIRST_DEAL
+            )
         seed = None if seed is None else whole_number("seed", seed, 0, MAX_SEED)
         self._decks.replace(rows, decks)
         if seed is not None:
@@ -181,7 +190,7 @@ class Tables:
     def view(self, seat: ArrayLike | None = None, *, where: ArrayLike | None = None) -> View:
         """What `seat` may know, by default the seat to act, at all tables or those in `where`."""
         rows = self._rows(where)
-        seats = self._batch["seat"][rows].astype(np.int64) if seat is None else self._seats(seat)[rows]
+        seats = self.seat.take(rows) if seat is None else self._seats(seat).take(rows)
         return View(self.rules, seats, self._batch.hidden_copy(rows, seats))
 
     def step(self, actions: ArrayLike, *, where: ArrayLike | None = None) -> StepResult:
@@ -235,7 +244,9 @@ class Tables:
         if episode is not None:
             twin.episode = one_of("episode", episode, EPISODES)
             autoreset = self._batch.spec.autoreset
-            twin._batch.set_spec(make_spec(self.rules, twin.episode, self.reward, self.pay, autoreset))
+            twin._batch.set_spec(
+                make_spec(self.rules, twin.episode, self.reward, self.pay, autoreset)
+            )
         twin._batch["index"][:] = np.arange(len(chosen))
         twin._streams = self._streams[chosen]
         twin._decks = self._decks.take(chosen)

@@ -59,7 +59,9 @@ def turn_fields(view: View) -> list[dict[str, Any]]:
     columns: dict[str, Any] = {
         "seat": view.seat.tolist(),
         "phase": view.phase.tolist(),
-        "pass_offset": (offsets[view.pass_offset] if rules.players > 2 else view.pass_offset).tolist(),
+        "pass_offset": (
+            offsets[view.pass_offset] if rules.players > 2 else view.pass_offset
+        ).tolist(),
         "hand": _named(view.hand, view.hand_twice),
         "passed": _named(view.passed, view.passed_twice),
         "received": _named(view.received, view.received_twice),

@@ -188,7 +188,9 @@ class View:
     def voids(self) -> Flags:
         """(n, players, 4): the suits that the play has shown each seat to lack."""
         players = self.rules.players
-        return unpack(self._batch["voids"], len(SUITS) * players).reshape(len(self), players, len(SUITS))
+        return unpack(self._batch["voids"], len(SUITS) * players).reshape(
+            len(self), players, len(SUITS)
+        )
 
     @cached_property
     def points(self) -> Ints:

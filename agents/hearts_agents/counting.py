@@ -52,7 +52,7 @@ class Count:
         """(n,): what all the unseen cards add up to."""
         suits, rows = np.arange(4)[:, None], np.arange(len(self.view))
         holdings = self.view.unseen >> N_RANKS * suits & ONE_SUIT
-        return self._look_up(table, suits, holdings, rows).sum(0)  # type: ignore[no-any-return]
+        return self._look_up(table, suits, holdings, rows).sum(0)
 
     def sum_above(self, values: Floats) -> Floats:
         """The sum of `values` over the higher cards of the same suit in the same hand."""
@@ -74,7 +74,7 @@ class Count:
         """(n, players): the seats that play to this trick after the viewer."""
         view = self.view
         others = np.arange(view.rules.players) != view.seat[:, None]
-        return (view.trick < 0) & (view.hand_sizes > 0) & others  # type: ignore[no-any-return]
+        return (view.trick < 0) & (view.hand_sizes > 0) & others
 
     @cached_property
     def cancelled(self) -> Ints:
@@ -92,7 +92,7 @@ class Count:
         """Whether the card would be winning the trick once it is played."""
         led = self.view.led_suit.take(self.row)
         beats = (led < 0) | ((self.suit == led) & (self.card > self.best.take(self.row)))
-        return beats & (self.holding(self.cancelled) & self.bit == 0)  # type: ignore[no-any-return]
+        return beats & (self.holding(self.cancelled) & self.bit == 0)
 
     @cached_property
     def _equals(self) -> "_Equals":
@@ -106,7 +106,7 @@ class Count:
     def _look_up(self, table: Floats, suit: Ints, holding: Ints, row: Ints) -> Floats:
         if self.view.rules.auction:
             hearts = table.take(HEARTS << N_RANKS | holding)
-            return hearts * (suit == self._penalty_suit.take(row))  # type: ignore[no-any-return]
+            return hearts * (suit == self._penalty_suit.take(row))
         return table.take(suit << N_RANKS | holding)
 
 
@@ -127,7 +127,9 @@ def _worth(rules: Rules) -> Worth:
 
     def table(kind: NDArray[np.bool_]) -> Floats:
         by_suit = (points * kind / unit).reshape(N_CARDS // N_RANKS, N_RANKS)
-        return (by_suit @ has_rank.T).astype(np.float32).reshape(-1)  # type: ignore[no-any-return]
+        return (by_suit @ has_rank.T).astype(np.float32).reshape(-1)
 
     heavy = points >= HEAVY * unit
-    return Worth(table(heavy), table((points > 0) & ~heavy), table(points < 0), table(points != 0), unit)
+    return Worth(
+        table(heavy), table((points > 0) & ~heavy), table(points < 0), table(points != 0), unit
+    )

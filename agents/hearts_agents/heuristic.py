@@ -34,7 +34,7 @@ class Judgement:
 
 
 class HeuristicAgent(Agent):
-    """A club player: passes danger, makes voids, counts cards, smokes out the queen, stops moons."""
+    """A club player: makes voids, counts cards, smokes out the queen and stops moons."""
 
     cost = 5.0
     judgement = Judgement()
@@ -44,11 +44,21 @@ class HeuristicAgent(Agent):
         cards = view.legal_cards != 0
         if cards.any():
             counted = Count(view if cards.all() else view[cards])
-            actions[cards] = counted.options.best(np.where(counted.legal, self.rate(counted), -np.inf))
+            actions[cards] = counted.options.best(
+                np.where(counted.legal, self.rate(counted), -np.inf)
+            )
         if not cards.all():
-            call = self._bid_or_name if view.rules.auction else _choose_moon
-            actions[~cards] = call(view[~cards])
+            actions[~cards] = self._call(view[~cards])
         return actions
+
+    def ratings(self, view: View) -> Floats:
+        """(n, actions): each card's rating. Among calls, those nearest its own choice rate best."""
+        ratings = np.zeros((len(view), len(view.rules.action_names)))
+        counted = Count(view)
+        ratings[counted.options] = self.rate(counted)
+        if (calls := view.legal_cards == 0).any():
+            ratings[calls] = -abs(np.arange(ratings.shape[1]) - self._call(view[calls])[:, None])
+        return ratings
 
     def rate(self, c: Count) -> Floats:
         """How much each card in hand gains by being passed, discarded or played now."""
@@ -65,7 +75,7 @@ class HeuristicAgent(Agent):
         return np.where(passing, relief, np.where(discarding, relief - c.value, play))
 
     def _risk(self, c: Count) -> Floats:
-        """What each card will cost if it is kept. A bonus, or a card that can win one, is a gain."""
+        """What each card will cost if it is kept."""
         j, worth = self.judgement, c.worth
         out = c.lower + c.higher
         height = c.lower / np.maximum(out, 1)
@@ -78,7 +88,9 @@ class HeuristicAgent(Agent):
     def _relief(self, c: Count) -> Floats:
         """The risk that goes with a card, less that of the cards it was guarding."""
         j, risk = self.judgement, self._risk(c)
-        hope = c.points(c.worth.bonus, c.bit) + c.points(c.worth.bonus, c.unseen_below) / (4 + 4 * c.higher)
+        hope = c.points(c.worth.bonus, c.bit) + c.points(c.worth.bonus, c.unseen_below) / (
+            4 + 4 * c.higher
+        )
         # With a stock to draw from, a void only brings more cards.
         draws = (c.view.stock_size > 0).take(c.row)
         void = ~draws * (c.unseen != 0) * j.void / c.length
@@ -97,16 +109,25 @@ class HeuristicAgent(Agent):
         cannot_duck, none_higher = (1 - holds) ** c.lower, (1 - holds) ** c.higher
         overtakes = (1 - none_higher) * (cannot_duck + (1 - cannot_duck) * j.overtakes)
         wins = c.beats * (1 - overtakes) ** may_follow
-        wins *= np.where(c.lower == 0, (1 - (holds * may_follow).clip(max=1)) ** c.higher.clip(max=1), 1)
+        wins *= np.where(
+            c.lower == 0, (1 - (holds * may_follow).clip(max=1)) ** c.higher.clip(max=1), 1
+        )
 
         under = c.points(worth.heavy, c.unseen_below) * (holds * may_follow).clip(max=1)
-        under += may_follow * (1 - cannot_duck) * c.points(worth.light, c.unseen_below) / np.maximum(c.lower, 1)
+        under += (
+            may_follow
+            * (1 - cannot_duck)
+            * c.points(worth.light, c.unseen_below)
+            / np.maximum(c.lower, 1)
+        )
         throwers = void + may_follow * cannot_duck * none_higher
         throwers *= ((view.tricks_done > 0) | view.rules.points_on_first_trick).take(c.row)
         if view.rules.stock == "draw_to_follow":
             throwers *= (view.stock_size == 0).take(c.row)
         thrown = holds * (c.points_out(worth.heavy).take(c.row) - c.points(worth.heavy, c.unseen))
-        thrown += (holds * (c.points_out(worth.light).take(c.row) - c.points(worth.light, c.unseen))).clip(max=1)
+        thrown += (
+            holds * (c.points_out(worth.light).take(c.row) - c.points(worth.light, c.unseen))
+        ).clip(max=1)
         stake = np.divide(view.stake, worth.unit, dtype=np.float32).take(c.row)
         return wins, stake + c.value + under + j.dumps * throwers * thrown
 
@@ -118,12 +139,17 @@ class HeuristicAgent(Agent):
             return np.zeros(1, np.float32)
         moon_cards = card_mask(view.rules.moon_cards or ())
         is_moon_card = moon_cards >> c.card & 1 == 1
-        has_points = is_moon_card | ((view.trick_cards | view.waiting) & moon_cards != 0).take(c.row)
+        has_points = is_moon_card | ((view.trick_cards | view.waiting) & moon_cards != 0).take(
+            c.row
+        )
         shooters_card = view.trick[np.arange(len(view)), shooter]
         shooter_beaten = ((shooters_card >= 0) & (shooters_card != c.best)).take(c.row)
         stops = np.where(c.beats, wins * has_points, is_moon_card & shooter_beaten)
         gain: Floats = j.stop_moon * stops - 1.2 * relief * (1 - stops) * (c.value < 2)
         return gain * shooting.take(c.row)
+
+    def _call(self, view: View) -> Ints:
+        return self._bid_or_name(view) if view.rules.auction else _choose_moon(view)
 
     def _bid_or_name(self, view: View) -> Ints:
         """Name the safest suit, and bid as little as will do while that is worth its price."""
@@ -140,7 +166,7 @@ class HeuristicAgent(Agent):
 
 def _top_rank(c: Count) -> Ints:
     """The rank of the highest card in hand of each card's suit."""
-    return np.frexp(c.mine)[1].astype(np.int64) - 1  # type: ignore[no-any-return]
+    return np.frexp(c.mine)[1].astype(np.int64) - 1
 
 
 def _likely_shooter(view: View, alarm: float) -> tuple[NDArray[np.bool_], Ints]:

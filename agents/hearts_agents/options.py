@@ -50,12 +50,12 @@ def distinct_actions(view: View) -> NDArray[np.bool_]:
 
 def count(masks: Any) -> NDArray[np.int8]:
     """How many cards each mask holds."""
-    return np.bitwise_count(masks).view(np.int8)  # type: ignore[no-any-return]
+    return np.bitwise_count(masks).view(np.int8)
 
 
 def highest(masks: Ints) -> Ints:
     """The highest card of each mask, or -1."""
-    return np.frexp(masks)[1].astype(np.int64) - 1  # type: ignore[no-any-return]
+    return np.frexp(masks)[1].astype(np.int64) - 1
 
 
 def from_viewer(view: View, by_seat: NDArray[Any]) -> NDArray[Any]:

@@ -28,7 +28,9 @@ class FileAgent(Agent):
         self._digest = hashlib.sha256(self._source.encode()).hexdigest()
         self._agent: Agent | None = None
         self.cost = self.agent.cost
-        self.fingerprint = " ".join(filter(None, [f"sha256:{self._digest}", self.agent.fingerprint]))
+        self.fingerprint = " ".join(
+            filter(None, [f"sha256:{self._digest}", self.agent.fingerprint])
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_agent": None}

@@ -57,7 +57,9 @@ def _dispatch(arguments: list[str]) -> None:
         "  hearts tournament runs/first heuristic duck\n\n"
         "`hearts COMMAND --help` explains a command.",
     )
-    parser.add_argument("--version", action="version", version=f"hearts-env {hearts_env.__version__}")
+    parser.add_argument(
+        "--version", action="version", version=f"hearts-env {hearts_env.__version__}"
+    )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     for module in (train, tournament, replay, bench, listings):
         module.add_to(commands)

@@ -40,7 +40,10 @@ class Folder:
         self._check(plan)
         with locked(self.path):
             if (stored := self._check(plan)) is None:
-                write_whole(self._plan_file, json.dumps({"version": VERSION} | plan.to_dict(), indent=2) + "\n")
+                write_whole(
+                    self._plan_file,
+                    json.dumps({"version": VERSION} | plan.to_dict(), indent=2) + "\n",
+                )
             with file_errors("create", self._chunks):
                 self._chunks.mkdir(exist_ok=True)
             yield stored or plan
@@ -57,7 +60,16 @@ class Folder:
             with self._file(chunk).open("rb") as file, np.load(file) as saved:
                 tally = Tally(**{name: saved[name] for name in vars(empty)})
                 records = saved["records"].tobytes()
-        except (OSError, ValueError, KeyError, EOFError, NotImplementedError, RuntimeError, zipfile.BadZipFile, zlib.error):
+        except (
+            OSError,
+            ValueError,
+            KeyError,
+            EOFError,
+            NotImplementedError,
+            RuntimeError,
+            zipfile.BadZipFile,
+            zlib.error,
+        ):
             return None
         fits = all(vars(tally)[name].shape == part.shape for name, part in vars(empty).items())
         return Played(chunk, tally, records) if fits else None
@@ -75,7 +87,11 @@ class Folder:
         while (stop := plan.next_stop(tally)) > (start := tally.deals):
             tally = tally.extended(stop)
             for chunk in plan.chunks(start, stop):
-                tally.add(self._finished(plan, chunk).tally, chunk.start, plan.lineups[chunk.lineup].agents)
+                tally.add(
+                    self._finished(plan, chunk).tally,
+                    chunk.start,
+                    plan.lineups[chunk.lineup].agents,
+                )
         return plan, tally
 
     def _finished(self, plan: Plan, chunk: Chunk) -> Played:

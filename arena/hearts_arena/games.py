@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hearts_arena.recorder import Recorder
 from hearts_arena.schedule import Ints, Lineup
@@ -63,7 +64,7 @@ def play_chunk(job: Job, chunk: Chunk) -> Played:
 
 
 class _Games:
-    """A table for each seating of each deal. The tables of a deal share a stream, and so its cards."""
+    """A table for each seating of each deal. A deal's tables share a stream, and so cards."""
 
     def __init__(self, job: Job, chunk: Chunk, seatings: Ints) -> None:
         self.job, self.chunk, self.lineup = job, chunk, job.lineups[chunk.lineup]
@@ -91,12 +92,12 @@ class _Games:
             for place in range(len(self.lineup.agents))
         ]
         actions, first_seats = np.zeros(n, np.int64), np.arange(n) * self.job.rules.players
-        running = np.ones(n, bool)
+        running, seated = np.ones(n, bool), self.seating.astype(np.int8)
         while running.any():
-            to_act = np.where(running, self.seating.take(first_seats + tables.seat), -1)
+            to_act = seated.take(first_seats + tables.seat)
             for place, rng in enumerate(rngs):
                 if (turn := to_act == place).any():
-                    actions[turn] = self._ask(place, turn, rng)
+                    actions.put(np.flatnonzero(turn), self._ask(place, turn, rng))
             try:
                 result = tables.step(actions)
             except HeartsError:
@@ -109,6 +110,7 @@ class _Games:
                 queens += result.queens
                 outcomes.deals[:] += result.deal_ended
                 running = ~tables.done
+                seated[~running] = -1
         return outcomes
 
     def labels(self) -> list[tuple[list[str], dict[str, int]]]:
@@ -119,10 +121,12 @@ class _Games:
                 [names[place] for place in seating],
                 {"lineup": self.chunk.lineup, "deal": deal, "seating": game % self.per_deal},
             )
-            for game, (seating, deal) in enumerate(zip(self.seating.tolist(), self.deal.tolist(), strict=True))
+            for game, (seating, deal) in enumerate(
+                zip(self.seating.tolist(), self.deal.tolist(), strict=True)
+            )
         ]
 
-    def _ask(self, place: int, turn: np.typing.NDArray[np.bool_], rng: np.random.Generator) -> Ints:
+    def _ask(self, place: int, turn: NDArray[np.bool_], rng: np.random.Generator) -> Ints:
         agent, view = self.job.agents[self.lineup.agents[place]], self.tables.view(where=turn)
         try:
             if not self.tally.decisions[place]:
@@ -132,12 +136,14 @@ class _Games:
         except (Exception, SystemExit) as error:
             row = error.row if isinstance(error, AgentError) else None
             tables = np.flatnonzero(turn)
-            raise self._failure(place, tables if row is None else tables[[row]], _cause(error)) from error
+            raise self._failure(
+                place, tables if row is None else tables[[row]], _cause(error)
+            ) from error
         self.tally.seconds[place] += time.perf_counter() - started
         self.tally.decisions[place] += len(view)
         return actions
 
-    def _blame(self, actions: Ints, to_act: Ints) -> AgentError:
+    def _blame(self, actions: Ints, to_act: NDArray[np.int8]) -> AgentError:
         mask = self.tables.action_mask()
         known = (actions >= 0) & (actions < mask.shape[1])
         legal = known & mask[np.arange(len(actions)), actions * known]
@@ -147,7 +153,7 @@ class _Games:
         if known[table]:
             name = view.rules.action_names[actions[table]]
             cause = f"It chose {name}, which is illegal: {why_illegal(view, actions[table])}."
-        return self._failure(to_act[table], np.array([table]), cause)
+        return self._failure(int(to_act[table]), np.array([table]), cause)
 
     def _failure(self, place: int, tables: Ints, cause: str) -> AgentError:
         first, last = self.deal[tables[0]], self.deal[tables[-1]]

@@ -19,7 +19,9 @@ def page(results: Row) -> str:
     tournament, agents = results["tournament"], text.ranked(results)
     names = [agent["name"] for agent in agents]
     margins = _both_ways(results["pairs"])
-    ordered = [margins[a, b] for i, a in enumerate(names) for b in names[i + 1 :] if (a, b) in margins]
+    ordered = [
+        margins[a, b] for i, a in enumerate(names) for b in names[i + 1 :] if (a, b) in margins
+    ]
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     environment.filters["printable"] = printable
     template = files("hearts_arena").joinpath("report.html.jinja").read_text("utf-8")
@@ -33,7 +35,9 @@ def page(results: Row) -> str:
         margins=margins,
         largest=max(abs(pair["margin"]) for pair in ordered) or 1,
         rating_plot=_plot([(a["name"], a["rating"], a["rating_ci95"]) for a in agents], "+z.0f"),
-        margin_plot=_plot([(f"{p['a']} over {p['b']}", p["margin"], p["ci95"]) for p in ordered], "+z.2f"),
+        margin_plot=_plot(
+            [(f"{p['a']} over {p['b']}", p["margin"], p["ci95"]) for p in ordered], "+z.2f"
+        ),
         command=_command(tournament),
         rules=json.dumps(tournament["rules"]),
     )

@@ -14,7 +14,7 @@ from hearts_env import Rules
 from hearts_env.rules import MAX_DEALS
 
 CHUNK_MICROSECONDS = 2e6
-MOST_TABLES = 4096
+MOST_TABLES = 2048
 ENGINE_MICROSECONDS = 1.0
 
 # With fewer deals than this a variance is too unsure to stop on, and intervals would run narrow.
@@ -58,7 +58,9 @@ class Plan:
     def chunks(self, start: int, stop: int) -> Iterator[Chunk]:
         """Chunks of a few seconds each, by the agents' declared cost."""
         costs = dict(zip(self.numbers, (each.cost for each in self.entrants), strict=True))
-        decisions = len(self.rules.deck) * (self._deals_in_a_match if self.episode == "match" else 1)
+        decisions = len(self.rules.deck) * (
+            self._deals_in_a_match if self.episode == "match" else 1
+        )
         for index, lineup in enumerate(self.lineups):
             cost = ENGINE_MICROSECONDS + sum(costs[a] for a in lineup.agents) / len(lineup.agents)
             tables = min(CHUNK_MICROSECONDS / (cost * decisions), MOST_TABLES)
@@ -69,7 +71,7 @@ class Plan:
     def next_stop(self, tally: Tally) -> int:
         """How many deals to have played after the next stage: no more, once it is over.
 
-        It looks at the intervals' widths alone and never at the margins, which keeps their coverage.
+        It looks at the intervals' widths and never at the margins, which keeps their coverage.
         """
         if self.precision is None:
             return self.count
@@ -85,12 +87,16 @@ class Plan:
 
     def to_dict(self) -> dict[str, Any]:
         values = {each.name: getattr(self, each.name) for each in fields(self)}
-        return values | {"entrants": list(map(asdict, self.entrants)), "rules": self.rules.to_dict()}
+        return values | {
+            "entrants": list(map(asdict, self.entrants)),
+            "rules": self.rules.to_dict(),
+        }
 
     @classmethod
     def from_dict(cls, values: dict[str, Any]) -> "Plan":
         entrants = [Entrant(**entrant) for entrant in values["entrants"]]
-        return cls(**values | {"entrants": entrants, "rules": Rules(**values["rules"])})
+        values = values | {"entrants": entrants, "rules": Rules(**values["rules"])}
+        return cls(**values)
 
     def _widest(self, tally: Tally) -> float:
         widths = []
@@ -106,4 +112,6 @@ class Plan:
         """A rough guess, for sizing chunks."""
         rules = self.rules
         per_seat = max(sum(rules.points[card] for card in rules.deck) / rules.players, 0.1)
-        return min(max((rules.target or math.inf) / per_seat, 1), rules.deals or MAX_DEALS, MAX_DEALS)
+        return min(
+            max((rules.target or math.inf) / per_seat, 1), rules.deals or MAX_DEALS, MAX_DEALS
+        )

@@ -51,7 +51,7 @@ def _as_text(name: str) -> str:
 
 def _write_csv(path: Path, headings: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
     with writing(path) as file:
-        text = io.TextIOWrapper(file, "utf-8", newline="")  # type: ignore[type-var]
+        text = io.TextIOWrapper(file, "utf-8", newline="")
         writer = csv.writer(text)
         writer.writerow(headings)
         writer.writerows(rows)

@@ -62,7 +62,7 @@ class Results:
     @cached_property
     def pairs(self) -> list[dict[str, Any]]:
         """A row for each pair that met, in the order given. A positive margin favours `a`."""
-        rows = []
+        rows: list[dict[str, Any]] = []
         for a, b, sums in self._pair_sums():
             margin = statistics.ratio(sums[:, 1], sums[:, 0])
             counts = {"deals": margin.deals, "games": int(sums[:, 0].sum()) // WHOLE}
@@ -74,7 +74,7 @@ class Results:
 
     @property
     def deals(self) -> dict[str, NDArray[Any]]:
-        """Columns `a`, `b`, `deal` and `margin`, with a row for each pair and each deal it met in."""
+        """Columns `a`, `b`, `deal` and `margin`, with a row for each deal of each pair."""
         parts = []
         for a, b, sums in self._pair_sums():
             met = np.flatnonzero(sums[:, 0])
@@ -91,7 +91,12 @@ class Results:
             "precision_reached": self._plan.precise_enough(self._tally),
         }
         tournament = self._plan.to_dict() | played
-        return {"version": VERSION, "agents": self.agents, "pairs": self.pairs, "tournament": tournament}
+        return {
+            "version": VERSION,
+            "agents": self.agents,
+            "pairs": self.pairs,
+            "tournament": tournament,
+        }
 
     def _pair_sums(self) -> list[tuple[str, str, NDArray[np.int64]]]:
         entrants, numbers, found = self._plan.entrants, self._plan.numbers, []

@@ -19,7 +19,7 @@ Ints = NDArray[np.int64]
 
 @dataclass(frozen=True)
 class Lineup:
-    """Agents that share tables, and how each deal seats them: `all`, `paired`, `solo` or `mixed`."""
+    """Agents that share tables, and their style of seating: `all`, `paired`, `solo` or `mixed`."""
 
     agents: tuple[int, ...]
     style: str
@@ -73,4 +73,4 @@ def _rotations(agents: int, players: int, deals: Ints, seed: int) -> Ints:
     order = scramble(keys, np.arange(agents)).argsort(1)
     seats = scramble(keys, agents + np.arange(players)).argsort(1)
     places = (np.arange(agents)[:, None] + seats[:, None, :]) % agents
-    return order[np.arange(len(deals))[:, None, None], places]  # type: ignore[no-any-return]
+    return order[np.arange(len(deals))[:, None, None], places]

@@ -1,4 +1,4 @@
-"""Intervals, corrections and ratings. The deal is the unit, since its seatings are not independent."""
+"""Intervals, corrections and ratings. The unit is the deal, whose seatings are related."""
 
 from typing import NamedTuple
 
@@ -34,7 +34,9 @@ class Estimate(NamedTuple):
     def interval(self) -> list[float] | None:
         """Student's 95% interval."""
         half = self.half_width
-        return None if self.value is None or half is None else [self.value - half, self.value + half]
+        return (
+            None if self.value is None or half is None else [self.value - half, self.value + half]
+        )
 
     @property
     def p_value(self) -> float | None:
@@ -90,11 +92,11 @@ def ratings(by_pair: Ints, agents: int) -> list[Estimate]:
 
     def excess_wins(strengths: Floats) -> Floats:
         # Subtracting the sum pins the mean, which the games leave free.
-        return (wins - games * expit(sides @ strengths)) @ sides - strengths.sum()  # type: ignore[no-any-return]
+        return (wins - games * expit(sides @ strengths)) @ sides - strengths.sum()
 
     def information(strengths: Floats) -> Floats:
         chance = expit(sides @ strengths)
-        return sides.T * (games * chance * (1 - chance)) @ sides  # type: ignore[no-any-return]
+        return sides.T * (games * chance * (1 - chance)) @ sides
 
     fit = root(excess_wins, np.zeros(agents), jac=lambda x: -information(x) - 1, method="lm")
     strengths, deals = fit.x, len(by_pair)

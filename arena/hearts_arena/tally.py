@@ -71,7 +71,9 @@ class Tally:
         self.decisions[list(agents)] += part.decisions
         for index, (a, b) in enumerate(combinations(agents, 2)):
             sums = part.by_pair[:, index]
-            self.by_pair[span, places.index((min(a, b), max(a, b)))] += sums if a < b else reversed_pair(sums)
+            self.by_pair[span, places.index((min(a, b), max(a, b)))] += (
+                sums if a < b else reversed_pair(sums)
+            )
 
 
 def pairs_of(agents: int) -> list[tuple[int, int]]:
@@ -101,11 +103,11 @@ def count_games(tally: Tally, seatings: Ints, outcomes: Outcomes) -> None:
         "conceded": outcomes.moons.sum(1) - outcomes.moons.T,
         "queens": outcomes.queens.T,
     }
-    sits = seatings.reshape(-1, players).T == np.arange(tally.by_agent.shape[1])[:, None, None]
+    sits = np.arange(tally.by_agent.shape[1])[:, None, None] == seatings.reshape(-1, players).T
     weights = sits * (WHOLE // np.maximum(sits.sum(1, keepdims=True), 1))
 
     def per_deal(by_game: Ints) -> Ints:
-        return by_game.reshape(deals, games).sum(1)  # type: ignore[no-any-return]
+        return by_game.reshape(deals, games).sum(1)
 
     for agent, weight in enumerate(weights):
         for column, name in enumerate(AGENT_SUMS):

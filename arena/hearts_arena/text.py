@@ -43,7 +43,8 @@ def summary(tournament: Row) -> str:
 
 def footnote(tournament: Row) -> str:
     return (
-        f"Points and margins are per seat per {tournament['episode']}. A positive margin favours a.\n"
+        f"Points and margins are per seat per {tournament['episode']}. "
+        "A positive margin favours a.\n"
         "± is a 95% interval. Significant means at 5%, after Holm's correction for all the pairs."
     )
 
@@ -51,7 +52,9 @@ def footnote(tournament: Row) -> str:
 def ranked(results: Row) -> list[Row]:
     """Best first. Where all met the same opposition that is by points, and otherwise by rating."""
     even = results["tournament"]["format"] in ("round-robin", "mixed")
-    return sorted(results["agents"], key=lambda a: (a["points"] if even else -a["rating"], a["name"]))
+    return sorted(
+        results["agents"], key=lambda a: (a["points"] if even else -a["rating"], a["name"])
+    )
 
 
 def standings_rows(results: Row) -> list[list[str]]:
@@ -74,7 +77,13 @@ def standings_rows(results: Row) -> list[list[str]]:
 def margin_row(pair: Row) -> list[str]:
     interval = "{:+z.2f} to {:+z.2f}".format(*pair["ci95"]) if pair["ci95"] else "-"
     verdict = "yes" if pair["significant"] else "no"
-    return [printable(pair["a"]), printable(pair["b"]), f"{pair['margin']:+z.2f}", interval, verdict]
+    return [
+        printable(pair["a"]),
+        printable(pair["b"]),
+        f"{pair['margin']:+z.2f}",
+        interval,
+        verdict,
+    ]
 
 
 def with_interval(value: float, interval: list[float] | None, style: str) -> str:

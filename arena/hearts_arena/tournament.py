@@ -12,6 +12,7 @@ import hearts_env
 from hearts_arena.folder import Folder
 from hearts_arena.games import Chunk, Job, Played
 from hearts_arena.plan import Entrant, Plan
+from hearts_arena.progress import progress_bar, skip
 from hearts_arena.reports import write_reports
 from hearts_arena.results import Results
 from hearts_arena.schedule import FORMATS, SEATINGS
@@ -21,7 +22,6 @@ from hearts_env import Agent, AgentError, HeartsError, Rules, make_agent, varian
 from hearts_env.checks import MAX_SEED, brief, flag, number, one_of, whole_number
 from hearts_env.files import AnyPath
 from hearts_env.machine import memory_bytes
-from hearts_arena.progress import progress_bar, skip
 from hearts_env.resolver import AgentSpec
 from hearts_env.settings import blaming, read_settings, rule_options
 
@@ -79,16 +79,20 @@ class Tournament:
         if self.deals is not None and self.matches is not None:
             raise HeartsError("deals and matches both set the length. Give one of them.")
         if checked["format"] in ("solo", "mixed") and checked["seatings"] != "all":
-            raise HeartsError(f"seatings do not apply to the format {self.format!r}. Leave them out.")
+            raise HeartsError(
+                f"seatings do not apply to the format {self.format!r}. Leave them out."
+            )
         for name, value in checked.items():
             object.__setattr__(self, name, value)
 
     @classmethod
     def load(cls, path: AnyPath) -> "Tournament":
-        """The tournament in a TOML file. There `variant` is a name and `rules` holds its options."""
+        """The tournament in a TOML file, where `rules` holds the options of `variant`."""
         found = read_settings(path, ["variant", *(each.name for each in fields(cls))], VERSION)
         with blaming(path):
-            rules = variant(found.pop("variant", "standard"), **rule_options(found.pop("rules", {})))
+            rules = variant(
+                found.pop("variant", "standard"), **rule_options(found.pop("rules", {}))
+            )
             return cls(found.pop("agents", []), rules, **found)
 
     def run(
@@ -122,7 +126,9 @@ class Tournament:
                 plan = stack.enter_context(folder.claimed(plan))
             by_number = sorted(zip(specs, agents, strict=True), key=lambda pair: pair[0])
             names, agents = map(list, zip(*by_number, strict=True))
-            job = Job(plan.rules, plan.episode, plan.seed, names, agents, plan.lineups, plan.records)
+            job = Job(
+                plan.rules, plan.episode, plan.seed, names, agents, plan.lineups, plan.records
+            )
             with chunk_player(job, workers, ray) as play:
                 tally, chunks = _play_stages(plan, play, folder, progress)
             results = Results(plan, tally)
@@ -138,7 +144,12 @@ class Tournament:
         if self.precision is None:
             _check_memory(count, len(agents))
         entrants = [
-            Entrant(name, _spec_text(spec), agent.fingerprint, number(f"The cost of {name}", agent.cost, 0, 1e12))
+            Entrant(
+                name,
+                _spec_text(spec),
+                agent.fingerprint,
+                number(f"The cost of {name}", agent.cost, 0, 1e12),
+            )
             for (name, spec), agent in zip(specs.items(), agents, strict=True)
         ]
         return Plan(
@@ -198,7 +209,9 @@ def _check_memory(deals: int, agents: int) -> None:
 def _named(agents: object) -> dict[str, AgentSpec]:
     """A name for each agent. A repeated one gets a number, as in `duck#2`."""
     if isinstance(agents, str) or not isinstance(agents, Mapping | Sequence):
-        raise HeartsError(f'agents must be a list, such as ["duck", "random"], not {brief(agents)}.')
+        raise HeartsError(
+            f'agents must be a list, such as ["duck", "random"], not {brief(agents)}.'
+        )
     if not 2 <= len(agents) <= MAX_AGENTS:
         raise HeartsError(f"agents must number from 2 to {MAX_AGENTS}, not {len(agents):,}.")
     specs = list(agents.values() if isinstance(agents, Mapping) else agents)

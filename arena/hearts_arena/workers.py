@@ -10,6 +10,7 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from itertools import islice
+from typing import Any
 
 from hearts_arena.games import Chunk, Job, Played, play_chunk
 from hearts_env import AgentError, HeartsError
@@ -40,9 +41,13 @@ def _in_processes(job: Job, workers: int) -> Iterator[Player]:
 
     key = uuid.uuid4().hex
     start_up = (key, _packed(job), os.getpid())
-    pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=start_up, env=ONE_THREAD)
+    pool = ProcessPoolExecutor(
+        workers, initializer=_start_worker, initargs=start_up, env=ONE_THREAD
+    )
     try:
-        yield partial(_as_they_end, lambda chunk: pool.submit(_play, key, b"", chunk), lambda: workers + 1)
+        yield partial(
+            _as_they_end, lambda chunk: pool.submit(_play, key, b"", chunk), lambda: workers + 1
+        )
     except BrokenExecutor:
         raise HeartsError(
             "A worker process died, perhaps for lack of memory. Try fewer workers."
@@ -58,17 +63,21 @@ def _on_ray(job: Job, address: str, workers: int | None) -> Iterator[Player]:
     with connected(address, workers) as ray:
         key, packed = uuid.uuid4().hex, ray.put(_packed(job))
         task = ray.remote(num_cpus=1, max_retries=RAY_RETRIES)(_play)
-        started: dict[Future[Played], object] = {}
+        started: dict[Future[Any], object] = {}
 
-        def submit(chunk: Chunk) -> Future[Played]:
+        def submit(chunk: Chunk) -> Future[Any]:
             reference = task.remote(key, packed, chunk)
-            future: Future[Played] = reference.future()
+            future: Future[Any] = reference.future()
             started[future] = reference
             future.add_done_callback(lambda done: started.pop(done, None))
             return future
 
         try:
-            yield partial(_as_they_end, submit, lambda: workers or int(ray.cluster_resources().get("CPU", 0)) + 1)
+            yield partial(
+                _as_they_end,
+                submit,
+                lambda: workers or int(ray.cluster_resources().get("CPU", 0)) + 1,
+            )
         except ray.exceptions.RayError as error:
             cause = str(error).strip().splitlines()[-1]
             raise HeartsError(f"Ray could not finish a chunk. {cause}") from None
@@ -78,7 +87,9 @@ def _on_ray(job: Job, address: str, workers: int | None) -> Iterator[Player]:
 
 
 def _as_they_end(
-    submit: Callable[[Chunk], "Future[Played | HeartsError]"], at_once: Callable[[], int], chunks: Iterable[Chunk]
+    submit: Callable[[Chunk], "Future[Played | HeartsError]"],
+    at_once: Callable[[], int],
+    chunks: Iterable[Chunk],
 ) -> Iterator[Played]:
     waiting, running = iter(chunks), set[Future[Played | HeartsError]]()
     while running := running | set(map(submit, islice(waiting, max(at_once() - len(running), 0)))):

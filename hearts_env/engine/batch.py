@@ -1,6 +1,5 @@
 """`Batch`: the state of many tables, and what a back end must be able to do with it."""
 
-import importlib.util
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar, Self
 
@@ -93,7 +92,7 @@ class Batch(ABC):
 def batch_type(backend: str) -> type[Batch]:
     """The back end of that name. Numba is imported here, and only when it is chosen."""
     backend = one_of("backend", backend, BACKENDS)
-    if backend == "numba" or (backend == "auto" and importlib.util.find_spec("numba")):
+    if backend != "numpy":
         try:
             from hearts_env.engine.numba_batch import NumbaBatch
         except ImportError as error:

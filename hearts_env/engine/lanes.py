@@ -67,7 +67,9 @@ def highest(mask: Int) -> Int:
 def nth_bit(mask: Int, n: Int) -> Int:
     """The set bit that has `n` set bits below it."""
     # In each byte, `running` counts the set bits up to and including that byte.
-    running = np.bitwise_count(np.ascontiguousarray(mask).view(np.uint8)).view(np.int64) * _EACH_BYTE
+    running = (
+        np.bitwise_count(np.ascontiguousarray(mask).view(np.uint8)).view(np.int64) * _EACH_BYTE
+    )
     shift = np.bitwise_count(((n * _EACH_BYTE | _BYTE_TOPS) - running) & _BYTE_TOPS) << 3 & 63
     before = (running << 8) >> shift & 0xFF
     return shift + _NTH_IN_BYTE.take((mask >> shift & 0xFF) << 3 | (n - before) & 7)

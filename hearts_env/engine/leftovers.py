@@ -1,7 +1,15 @@
 """The cards that are not dealt: a stock to draw from, or a widow."""
 
 from hearts_env.engine.lanes import anywhere, bit, count, pick, rule, when
-from hearts_env.engine.seats import ALL_SUITS, announce, forget_voids, give_up, left_of, points_of, suit_cards
+from hearts_env.engine.seats import (
+    ALL_SUITS,
+    announce,
+    forget_voids,
+    give_up,
+    left_of,
+    points_of,
+    suit_cards,
+)
 from hearts_env.engine.spec import Spec
 from hearts_env.engine.table import DISCARD, DRAW, PLAY, Bool, Int, Table
 

@@ -10,6 +10,7 @@ from hearts_env.engine import numba_records as records
 from hearts_env.engine import numba_threads as threads
 from hearts_env.engine.batch import Batch, Bytes, Flags, Ints
 from hearts_env.engine.layout import Layout
+from hearts_env.engine.numba_cache import Kernel
 from hearts_env.engine.rewards import StepResult
 from hearts_env.engine.spec import Spec
 from hearts_env.engine.table import COLUMNS
@@ -104,7 +105,7 @@ class NumbaBatch(Batch):
         vars(twin).update(vars(self), size=len(tables), _tables=tables)
         return twin
 
-    def _run(self, alone: kernels.Kernel, together: kernels.Kernel, *arguments: Any) -> Any:
+    def _run(self, alone: Kernel, together: Kernel, *arguments: Any) -> Any:
         parts = min(self.threads, self.size // TABLES_PER_THREAD)
         if parts < 2 or not threads.pool.acquire(blocking=False):
             return alone(self._given, self._tables, 0, self.size, *arguments)

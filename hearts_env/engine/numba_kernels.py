@@ -4,35 +4,34 @@
 every table, and empty `seats` mean the seats to act.
 """
 
-from collections.abc import Callable
 from typing import Any
 
-import numba
 import numpy as np
 
 from hearts_env.cards import N_CARDS
 from hearts_env.engine import sight, turns
 from hearts_env.engine.batch import ACCEPTED
+from hearts_env.engine.numba_cache import Kernel, compiled
 from hearts_env.engine.numba_lanes import OPTIONS
-from hearts_env.engine.numba_memory import prefetch, settings, on_stack, store_16_bits, store_52_bits
+from hearts_env.engine.numba_memory import (
+    CACHE_LINE,
+    copy_record,
+    on_stack,
+    prefetch,
+    settings,
+    store_16_bits,
+    store_52_bits,
+)
 from hearts_env.engine.numba_records import MAX_MASKS, MAX_NUMBERS
 from hearts_env.engine.rewards import StepResult
 from hearts_env.engine.table import NOBODY, OVER
 
-Kernel = Callable[..., Any]
-
 # Loops ask for the busiest cache lines of a table this many places before they reach it.
 AHEAD = 6
+ROWS_AHEAD = 3
 BUSY_LINES = 4
-MOST_LINES = 9
-
-
-def compiled(function: Kernel, **options: Any) -> Kernel:
-    """Compile at the first call, and cache on disk if any folder is writable."""
-    try:
-        return numba.njit(nogil=True, cache=True, **options)(function)  # type: ignore[no-any-return]
-    except RuntimeError:
-        return numba.njit(nogil=True, **options)(function)  # type: ignore[no-any-return]
+STEP_LINES = 5
+ALL_LINES = 11
 
 
 def kernel(function: Kernel) -> Kernel:
@@ -60,8 +59,9 @@ def list_legal(given: Any, tables: Any) -> None:
 @kernel
 def hidden_copy(given: Any, tables: Any, rows: Any, seats: Any, copies: Any) -> None:
     for i in range(len(rows)):
-        prefetch(tables, rows[min(i + 2, len(rows) - 1)], MOST_LINES)
-        copies[i] = tables[rows[i]]
+        prefetch(tables, rows[min(i + ROWS_AHEAD, len(rows) - 1)], ALL_LINES)
+        prefetch(copies, i + ROWS_AHEAD, ALL_LINES)
+        copy_record(copies[i], tables[rows[i]])
         sight.hide(settings(given[0].spec), copies[i], seats[i])
 
 
@@ -81,7 +81,7 @@ def step(
 ) -> None:
     r = settings(given[0].spec)
     for i in range(first, last):
-        prefetch(tables, i + AHEAD, BUSY_LINES)
+        prefetch(tables, i + AHEAD, STEP_LINES)
         t = tables[i]
         if (len(where) == 0 or where[i]) and t.phase != OVER:
             t.action = actions[i]
@@ -95,7 +95,7 @@ def checked_step(
     refused = first_refusal(given, tables, first, last, actions, where)
     if refused == ACCEPTED:
         step(given, tables, first, last, actions, where, result)
-    return refused  # type: ignore[no-any-return]
+    return refused
 
 
 @kernel
@@ -104,7 +104,7 @@ def play_out(
 ) -> None:
     r = settings(given[0].spec)
     for i in range(first, last):
-        prefetch(tables, i + 1, MOST_LINES)
+        prefetch(tables, i + 1, ALL_LINES)
         if (len(where) == 0 or where[i]) and tables[i].phase != OVER:
             turns.play_out(r, tables[i], seed, result)
 
@@ -137,6 +137,7 @@ def observe(given: Any, tables: Any, first: int, last: int, seats: Any, out: Any
             numbers[number] = 0
         sight.observe(r, at, t, seat, masks, numbers)
         for plane in range(at.plane_count):
+            prefetch(row, ROWS_AHEAD * len(row) + plane * CACHE_LINE, 1)
             store_52_bits(row, plane * N_CARDS, masks[plane])
         # Each store may run on into what comes next, which is at least 16 bytes and written later.
         position = at.plane_count * N_CARDS
@@ -165,7 +166,9 @@ def observe_packed(
 
 
 @compiled
-def take_turn(given: Any, tables: Any, action: int, observation: Any, mask: Any, *parts: Any) -> int:
+def take_turn(
+    given: Any, tables: Any, action: int, observation: Any, mask: Any, *parts: Any
+) -> int:
     """All of a lone table's turn in one call, since each call costs more than its work."""
     actions = np.empty(1, np.int64)
     actions[0] = action

@@ -72,7 +72,9 @@ def _bit_store(*pieces: tuple[int, int]) -> Any:
                 flags = builder.bitcast(bits, ir.VectorType(ir.IntType(1), width))
                 as_bytes = builder.zext(flags, ir.VectorType(_BYTE, width))
                 target = builder.gep(data, [builder.add(arguments[1], _WORD(first))])
-                builder.store(as_bytes, builder.bitcast(target, as_bytes.type.as_pointer()), align=1)
+                builder.store(
+                    as_bytes, builder.bitcast(target, as_bytes.type.as_pointer()), align=1
+                )
             return context.get_dummy_value()
 
         return types.void(row, types.int64, types.int64), generate
@@ -114,3 +116,14 @@ def on_stack(typing: Any, kind: Any, size: Any) -> Any:
     if isinstance(size, types.IntegerLiteral):
         return types.CPointer(kind.dtype)(kind, size), generate
     return None
+
+
+@intrinsic
+def copy_record(typing: Any, target: Any, source: Any) -> Any:
+    """Numba's own assignment copies a record byte by byte."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        cgutils.raw_memcpy(builder, *arguments, _WORD(target.size), 1)
+        return context.get_dummy_value()
+
+    return types.void(target, target), generate

@@ -65,7 +65,11 @@ def _is_plain(spec: Spec) -> bool:
 
 def _fields(values: dict[str, Any], constants: Any) -> tuple[Any, ...]:
     return tuple(
-        (f"{name}={int(value)}" if name in constants else name, np.asarray(value).dtype, np.shape(value))
+        (
+            f"{name}={int(value)}" if name in constants else name,
+            np.asarray(value).dtype,
+            np.shape(value),
+        )
         for name, value in values.items()
     )
 
@@ -81,7 +85,9 @@ def _given_type(spec: tuple[Any, ...], at: tuple[Any, ...]) -> np.dtype[Any]:
 
 @cache
 def _table_type(seats: int, cards: int, events: int) -> np.dtype[Any]:
-    fields = [(name, each.dtype, each.shape(seats, cards, events)) for name, each in COLUMNS.items()]
+    fields = [
+        (name, each.dtype, each.shape(seats, cards, events)) for name, each in COLUMNS.items()
+    ]
     # An odd number of cache lines spreads a field of successive tables over all of the cache.
     lines = -(-np.dtype(fields, align=True).itemsize // CACHE_LINE) | 1
     spare = lines * CACHE_LINE - np.dtype(fields, align=True).itemsize

@@ -9,7 +9,7 @@ from numba import prange
 
 from hearts_env.engine import numba_kernels as kernels
 from hearts_env.engine.batch import ACCEPTED
-from hearts_env.engine.numba_kernels import Kernel, compiled
+from hearts_env.engine.numba_cache import Kernel, compiled
 from hearts_env.engine.rewards import StepResult
 
 # Numba's pool may be entered by one Python thread at a time, and never in a process that was
@@ -24,35 +24,45 @@ def threaded(function: Kernel) -> Kernel:
 
 
 @threaded
-def checked_step(given: Any, tables: Any, parts: int, actions: Any, where: Any, result: StepResult) -> int:
+def checked_step(
+    given: Any, tables: Any, parts: int, actions: Any, where: Any, result: StepResult
+) -> int:
     n, refusals = len(tables), np.empty(parts, np.int64)
     for part in prange(parts):
         first, last = n * np.int64(part) // parts, n * np.int64(part + 1) // parts
         refusals[part] = kernels.first_refusal(given, tables, first, last, actions, where)
     for refused in refusals:
         if refused != ACCEPTED:
-            return refused  # type: ignore[no-any-return]
+            return int(refused)
     a, b, c, d, e, f, g, h, i = result  # a parallel loop takes arrays, but no tuple of them
     for part in prange(parts):
         first, last = n * np.int64(part) // parts, n * np.int64(part + 1) // parts
-        kernels.step(given, tables, first, last, actions, where, StepResult(a, b, c, d, e, f, g, h, i))
+        kernels.step(
+            given, tables, first, last, actions, where, StepResult(a, b, c, d, e, f, g, h, i)
+        )
     return ACCEPTED
 
 
 @threaded
-def play_out(given: Any, tables: Any, parts: int, seed: int, where: Any, result: StepResult) -> None:
+def play_out(
+    given: Any, tables: Any, parts: int, seed: int, where: Any, result: StepResult
+) -> None:
     n = len(tables)
     a, b, c, d, e, f, g, h, i = result
     for part in prange(parts):
         first, last = n * np.int64(part) // parts, n * np.int64(part + 1) // parts
-        kernels.play_out(given, tables, first, last, seed, where, StepResult(a, b, c, d, e, f, g, h, i))
+        kernels.play_out(
+            given, tables, first, last, seed, where, StepResult(a, b, c, d, e, f, g, h, i)
+        )
 
 
 @threaded
 def action_mask(given: Any, tables: Any, parts: int, out: Any) -> None:
     n = len(tables)
     for part in prange(parts):
-        kernels.action_mask(given, tables, n * np.int64(part) // parts, n * np.int64(part + 1) // parts, out)
+        kernels.action_mask(
+            given, tables, n * np.int64(part) // parts, n * np.int64(part + 1) // parts, out
+        )
 
 
 @threaded
@@ -64,7 +74,9 @@ def observe(given: Any, tables: Any, parts: int, seats: Any, out: Any) -> None:
 
 
 @threaded
-def observe_packed(given: Any, tables: Any, parts: int, seats: Any, masks: Any, numbers: Any) -> None:
+def observe_packed(
+    given: Any, tables: Any, parts: int, seats: Any, masks: Any, numbers: Any
+) -> None:
     n = len(tables)
     for part in prange(parts):
         first, last = n * np.int64(part) // parts, n * np.int64(part + 1) // parts

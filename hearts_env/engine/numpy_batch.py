@@ -16,7 +16,7 @@ from hearts_env.engine.layout import Layout
 from hearts_env.engine.numpy_rows import Rows
 from hearts_env.engine.rewards import StepResult
 from hearts_env.engine.spec import Spec
-from hearts_env.engine.table import COLUMNS, OVER, Column, Table
+from hearts_env.engine.table import COLUMNS, OVER, Column
 
 # Larger batches are worked in blocks, whose temporary arrays stay in the processor's cache.
 BLOCK = 8192
@@ -127,7 +127,7 @@ class NumpyBatch(Batch):
             block = rows[span]
             yield span, Rows(self._arrays, block, block)
 
-    def _running(self, where: Flags | None) -> Iterator[Table | Any]:
+    def _running(self, where: Flags | None) -> Iterator[Any]:
         for span, t in self._blocks():
             running = self["phase"][span] != OVER
             yield from when(t, running if where is None else running & where[span])

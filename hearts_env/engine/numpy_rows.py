@@ -84,4 +84,10 @@ def _field_of_entries(name: str) -> property:
 
 
 for _name, _column in COLUMNS.items():
-    setattr(Rows, _name, _field_of_entries(_name) if _column.entry else _single_field(_name, np.dtype(_column.dtype)))
+    setattr(
+        Rows,
+        _name,
+        _field_of_entries(_name)
+        if _column.entry
+        else _single_field(_name, np.dtype(_column.dtype)),
+    )

@@ -96,7 +96,9 @@ def close_deal(r: Spec, t: Table) -> None:
     finished = (most(r, t.totals) >= r.target) | (t.deals_played >= r.deals)
     t.ending = pick(finished, TERMINATED, pick(t.deals_played >= MAX_DEALS, TRUNCATED, RUNNING))
     for u in when(t, finished):
-        u.winners = seats_with(r, u.totals, least(r, u.totals)) if r.lowest_wins else survivors(r, u)
+        u.winners = (
+            seats_with(r, u.totals, least(r, u.totals)) if r.lowest_wins else survivors(r, u)
+        )
 
 
 @rule

@@ -1,4 +1,4 @@
-"""Small moves that every phase needs: going round the table, and cards entering or leaving hands."""
+"""Small moves that every phase needs: going round the table, cards, voids and events."""
 
 from hearts_env.cards import N_RANKS, ONE_SUIT
 from hearts_env.engine.lanes import anywhere, lowest, pick, rule, wrapped

@@ -6,7 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from hearts_env.cards import ALL_CARDS, CARD_NAMES, N_CARDS, QUEEN_OF_SPADES, SUIT_MASKS, SUIT_OF, card_mask
+from hearts_env.cards import (
+    ALL_CARDS,
+    CARD_NAMES,
+    N_CARDS,
+    QUEEN_OF_SPADES,
+    SUIT_MASKS,
+    SUIT_OF,
+    card_mask,
+)
 from hearts_env.engine.layout import LARGEST_DIGIT
 from hearts_env.engine.table import MAX_DECK
 from hearts_env.rules import Rules

@@ -9,7 +9,16 @@ from hearts_env.engine.leftovers import (
     take_leftovers,
     take_widow,
 )
-from hearts_env.engine.seats import ALL_SUITS, show_voids, announce, card_points, eldest, give_up, left_of, suit_cards
+from hearts_env.engine.seats import (
+    ALL_SUITS,
+    announce,
+    card_points,
+    eldest,
+    give_up,
+    left_of,
+    show_voids,
+    suit_cards,
+)
 from hearts_env.engine.spec import QUEEN, Spec
 from hearts_env.engine.table import LEAD, NO_SUIT, NOBODY, PLAY, SCORING, Bool, Int, Table
 

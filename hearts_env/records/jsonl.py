@@ -59,7 +59,9 @@ def game_lines(path: AnyPath) -> Iterator[tuple[str, str]]:
             while line := text.readline(MAX_LINE_CHARACTERS + 1):
                 origin = f"{path}, line {number}"
                 if len(line) > MAX_LINE_CHARACTERS:
-                    raise FileError(f"{origin}: a line may hold {MAX_LINE_CHARACTERS:,} characters.")
+                    raise FileError(
+                        f"{origin}: a line may hold {MAX_LINE_CHARACTERS:,} characters."
+                    )
                 if "\ufffd" in line:
                     raise FileError(f"{origin}: this is not UTF-8 text. Save it as UTF-8.")
                 # Files that were joined end to end have a byte order mark at each seam.
@@ -68,4 +70,6 @@ def game_lines(path: AnyPath) -> Iterator[tuple[str, str]]:
                     yield origin, line
                 number += 1
         except (EOFError, zlib.error, gzip.BadGzipFile):
-            raise FileError(f"{path}, line {number}: the compressed data is cut short or damaged.") from None
+            raise FileError(
+                f"{path}, line {number}: the compressed data is cut short or damaged."
+            ) from None

@@ -75,7 +75,11 @@ def from_json(line: str, origin: str) -> Record:
         found = json.loads(line)
     except json.JSONDecodeError as error:
         cut = error.pos >= len(line.rstrip()) - 4 or error.msg.startswith("Unterminated")
-        cause = "The line is cut short" if cut else f"This is not JSON: {error.msg} at column {error.colno}"
+        cause = (
+            "The line is cut short"
+            if cut
+            else f"This is not JSON: {error.msg} at column {error.colno}"
+        )
         raise HeartsError(f"{cause}. Each line must hold one whole record.") from None
     except (RecursionError, ValueError):
         raise HeartsError("This JSON is nested too deeply, or holds a huge number.") from None

@@ -44,7 +44,7 @@ def to_arrays(records: Iterable[Record], encoding: str | Encoding = "default") -
 
     def keep(tables: Tables, acting: Flags, actions: Ints) -> None:
         games = first + np.arange(len(tables))
-        whole = (tables.observe(), tables.action_mask(), actions, tables.seat, games)
+        whole: Any = (tables.observe(), tables.action_mask(), actions, tables.seat, games)
         steps.append(Decisions(*(part[acting] for part in whole)))
 
     for batch in _batches(records):
@@ -63,10 +63,13 @@ def replay(
     for record, played in zip(records, _outcomes(records, watch, encoding), strict=True):
         for said, real in zip(record.deals, played.deals, strict=True):
             for what in ("number", "scores", "shooter"):
-                if getattr(said, what) != getattr(real, what):
-                    _refuse(record, f"deal {said.number} gives {what} as {getattr(said, what)}, but its play gives {getattr(real, what)}")
+                given, true = getattr(said, what), getattr(real, what)
+                if given != true:
+                    _refuse(record, f"deal {said.number} has {what} {given}, but play gives {true}")
         if record.winners != played.winners:
-            _refuse(record, f"it gives winners as {record.winners}, but its play gives {played.winners}")
+            _refuse(
+                record, f"it gives winners as {record.winners}, but its play gives {played.winners}"
+            )
     return records
 
 
@@ -75,10 +78,18 @@ def with_outcome(record: Record) -> Record:
     return _outcomes([record], None, "default")[0]
 
 
-def _outcomes(records: list[Record], watch: Watcher | None, encoding: str | Encoding) -> list[Record]:
+def _outcomes(
+    records: list[Record], watch: Watcher | None, encoding: str | Encoding
+) -> list[Record]:
     first, rows = records[0], np.arange(len(records))
     tables = Tables(
-        first.rules, len(rows), seed=0, episode=first.episode, autoreset=False, encoding=encoding, threads=1
+        first.rules,
+        len(rows),
+        seed=0,
+        episode=first.episode,
+        autoreset=False,
+        encoding=encoding,
+        threads=1,
     )
     decks = [[np.array(deal.deck) for deal in record.deals] for record in records]
     tables.reset(decks=decks, first_deal=[record.deals[0].number for record in records])
@@ -89,9 +100,12 @@ def _outcomes(records: list[Record], watch: Watcher | None, encoding: str | Enco
 
     for actions, recorded_deal in zip(script, deal_of, strict=True):
         acting = actions != _NO_ACTION
-        for row in rows[acting & ((recorded_deal != scored) | tables.done)]:
-            too = "few" if recorded_deal[row] > scored[row] else "many"
-            _refuse(records[row], f"it has too {too} actions in deal {tables.deal[row] - (too == 'many' and not tables.done[row])}")
+        for row in rows[acting & (recorded_deal == scored) & tables.done]:
+            _refuse(records[row], f"the match ended with deal {tables.deal[row]}, but more follow")
+        for row in rows[acting & (recorded_deal != scored)]:
+            too_few = recorded_deal[row] > scored[row]
+            number = deals[row][min(recorded_deal[row], scored[row])].number
+            _refuse(records[row], f"deal {number} has too {'few' if too_few else 'many'} actions")
         for row in rows[acting & ~tables.action_mask()[rows, actions]]:
             why = why_illegal(tables.view()[row], actions[row])
             name = first.rules.action_names[actions[row]]
@@ -103,7 +117,9 @@ def _outcomes(records: list[Record], watch: Watcher | None, encoding: str | Enco
             deal = deals[row][scored[row]]
             shooter = int(result.moons[row].argmax()) if result.moons[row].any() else None
             scores = result.scores[row].tolist()
-            deals[row][scored[row]] = Deal(int(numbers[row]), deal.deck, deal.actions, scores, shooter)
+            deals[row][scored[row]] = Deal(
+                int(numbers[row]), deal.deck, deal.actions, scores, shooter
+            )
             if result.terminated[row]:
                 winners[row] = np.flatnonzero(result.winners[row]).tolist()
         scored += result.deal_ended

@@ -16,7 +16,9 @@ def transcript(record: Record) -> str:
     """The whole game in words. Raises `FileError` if it does not replay."""
     verify([record])
     lines = [f"{printable(describe(record.rules))}, one {record.episode}"]
-    lines += [f"  seat {seat} is {printable(name)}" for seat, name in enumerate(record.agents or ())]
+    lines += [
+        f"  seat {seat} is {printable(name)}" for seat, name in enumerate(record.agents or ())
+    ]
     tables = Tables(record.rules, seed=0, episode=record.episode, autoreset=False)
     tables.reset(decks=[deal.deck for deal in record.deals], first_deal=record.deals[0].number)
     for deal in record.deals:
@@ -61,7 +63,7 @@ def _play(tables: Tables, deal: Deal) -> list[str]:
 
 
 def _drew(view: View) -> str:
-    last_event = max(np.count_nonzero(view.events.seats[0] >= 0) - 1, 0)
+    last_event = max(int((view.events.seats[0] >= 0).sum()) - 1, 0)
     cards = view.events.draws[0, last_event] * (view.rules.stock == "draw_to_follow")
     return f" (drew {cards})" if cards else ""
 

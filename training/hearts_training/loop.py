@@ -154,7 +154,9 @@ class Loop:
                 games = {"matches": max(settings.evaluation_deals // 8, 2)}
             seed = derive_seed(settings.seed, "evaluation")
             agents = {"learner": learner, "baseline": baseline}
-            tournament = Tournament(agents, self.trainer.rules, seatings="paired", seed=seed, **games)
+            tournament = Tournament(
+                agents, self.trainer.rules, seatings="paired", seed=seed, **games
+            )
             (pair,) = tournament.run().pairs
             margins[spec] = {"margin": pair["margin"], "ci95": pair["ci95"]}
         return margins

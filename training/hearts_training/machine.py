@@ -1,4 +1,4 @@
-"""Where a run computes: its device, its number format, its threads and, under torchrun, its peers."""
+"""Where a run computes: its device, number format, threads and, under torchrun, its peers."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -78,7 +78,7 @@ def _device(name: str) -> torch.device:
         return torch.device("cpu")
     if kind != "cuda" or (index and not index.isdecimal()):
         raise HeartsError(f"device must be cpu, cuda or cuda:N, not {brief(name)}.")
-    number = int(index or os.environ.get("LOCAL_RANK", 0))
+    number = int(index or os.environ.get("LOCAL_RANK", "0"))
     if number >= torch.cuda.device_count():
         raise HeartsError(f"device is {name}, but torch finds no such GPU here. Use cpu.")
     return torch.device("cuda", number)

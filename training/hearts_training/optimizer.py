@@ -43,7 +43,9 @@ class Optimizer:
                 parameter.mul_(1 - learning_rate * weight_decay)
                 parameter.add_(_orthogonalised(gradient.lerp_(mean, MOMENTUM)), alpha=-size)
             else:
-                square = self.state[f"square.{name}"].lerp_(gradient.square_(), 1 - SQUARES_MOMENTUM)
+                square = self.state[f"square.{name}"].lerp_(
+                    gradient.square_(), 1 - SQUARES_MOMENTUM
+                )
                 unbiased = (1 - SQUARES_MOMENTUM**steps) ** 0.5 / (1 - MOMENTUM**steps)
                 parameter.addcdiv_(mean, square.sqrt().add_(1e-8), value=-learning_rate * unbiased)
 

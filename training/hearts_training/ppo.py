@@ -52,7 +52,9 @@ class Learner(nn.Module):
         """Learn from `experience`, at `progress` from 0 to 1 through the budget."""
         settings = self.settings
         learning_rate = settings.learning_rate * (1 - progress)
-        entropy_bonus = settings.entropy_start + progress * (settings.entropy_end - settings.entropy_start)
+        entropy_bonus = settings.entropy_start + progress * (
+            settings.entropy_end - settings.entropy_start
+        )
         # Every process must take as many steps as the others, since each step averages them all.
         decisions = sum(len(moves.table) for moves in experience.moves)
         fewest = self.machine.least(decisions)
@@ -68,7 +70,9 @@ class Learner(nn.Module):
                 loss.backward()
                 self.machine.average_gradients(self.parameters())
                 for network in (self.policy, self.critic):
-                    norm = nn.utils.clip_grad_norm_(network.parameters(), MAX_GRADIENT_NORM, foreach=True)
+                    norm = nn.utils.clip_grad_norm_(
+                        network.parameters(), MAX_GRADIENT_NORM, foreach=True
+                    )
                     if not norm.isfinite():
                         raise DivergedError("The loss is no longer a number.")
                 self.optimizer.step(learning_rate, settings.weight_decay)
@@ -87,7 +91,9 @@ class Learner(nn.Module):
         with self.machine.autocast():
             values = torch.cat([self.critic(self.policy.floats(t), h) for t, h in pieces])
         advantage = torch.from_numpy(
-            advantages(experience, values.cpu().numpy(), self._reward_unit, self.settings.gae_lambda)
+            advantages(
+                experience, values.cpu().numpy(), self._reward_unit, self.settings.gae_lambda
+            )
         ).to(values.device)
         target = values + advantage
         batch = Batch(

@@ -41,7 +41,9 @@ class Run:
     def metrics(self) -> list[dict[str, Any]]:
         """A row for each update, ready for `pandas.json_normalize`. Evaluations add `margins`."""
         rows = []
-        for number, line in enumerate(read_text(self.metrics_file, MAX_METRICS_BYTES).split("\n"), 1):
+        for number, line in enumerate(
+            read_text(self.metrics_file, MAX_METRICS_BYTES).split("\n"), 1
+        ):
             if line.strip():
                 place = f"{self.metrics_file}, line {number}"
                 try:

@@ -62,7 +62,7 @@ class Settings:
     """`bfloat16`, `float32`, or `auto` for bfloat16 where the processor has it."""
 
     opponents: tuple[str, ...] = (SELF,)
-    """Each table draws one: `self`, `pool` for a past copy, or any agent. Repeat one to weight it."""
+    """Each table draws one: `self`, `pool` for a past copy, or an agent. Repeats add weight."""
     pool_size: int = 8
     pool_every: int = 50
     """The updates between the copies that join the pool."""
@@ -103,7 +103,11 @@ class Settings:
             value = getattr(self, name)
             if value is not None or name not in _OPTIONAL:
                 whole = name in _WHOLE
-                parsed[name] = whole_number(name, value, *_WHOLE[name]) if whole else number(name, value, *_REAL[name])
+                parsed[name] = (
+                    whole_number(name, value, *_WHOLE[name])
+                    if whole
+                    else number(name, value, *_REAL[name])
+                )
         for name in ("variant", "device", "network", "start_from"):
             if not isinstance(getattr(self, name), str):
                 raise HeartsError(f"{name} must be text, not {brief(getattr(self, name))}.")

@@ -89,7 +89,10 @@ class Trainer:
         spent.updates += 1
         spent.deals += self.machine.total(experience.deals)
         if POOL in settings.opponents and spent.updates % settings.pool_every == 0:
-            self.pool = [*self._room_in_pool(rng=derive_rng(settings.seed, "pool", spent.updates)), self.frozen_policy()]
+            self.pool = [
+                *self._room_in_pool(rng=derive_rng(settings.seed, "pool", spent.updates)),
+                self.frozen_policy(),
+            ]
         return figures
 
     def checkpoint(self) -> Checkpoint:
@@ -101,7 +104,9 @@ class Trainer:
         if self._start.budget:
             budget["before"] = self._start.budget
         start = self._start
-        return Checkpoint(start.network, self.rules, start.network_name, start.network_settings, budget)
+        return Checkpoint(
+            start.network, self.rules, start.network_name, start.network_settings, budget
+        )
 
     def save_state(self, run: Run) -> None:
         metadata = {
@@ -126,7 +131,9 @@ class Trainer:
         if resumed:
             saved = load_checkpoint(resumed.policy_file)
             before = saved.budget.get("before", {})
-            return Checkpoint(saved.network, self.rules, saved.network_name, saved.network_settings, before)
+            return Checkpoint(
+                saved.network, self.rules, saved.network_name, saved.network_settings, before
+            )
         if settings.start_from:
             path = checkpoint_path(settings.start_from)
             start = load_checkpoint(path)
@@ -150,4 +157,6 @@ class Trainer:
             for name, tensor in self._tensors().items():
                 tensor.copy_(saved[name].view_as(tensor))
         except (KeyError, TypeError, RuntimeError):
-            raise FileError(f"{path} does not fit {run.settings_file}. Restore the settings.") from None
+            raise FileError(
+                f"{path} does not fit {run.settings_file}. Restore the settings."
+            ) from None

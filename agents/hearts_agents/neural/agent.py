@@ -67,4 +67,6 @@ class NeuralAgent(Agent):
     @torch.no_grad()
     def _log_policy(self, choices: Choices) -> Tensor:
         scores = self.network(choices)
-        return choices.padded(scores.to(torch.promote_types(scores.dtype, torch.float32))).log_softmax(1)
+        return choices.padded(
+            scores.to(torch.promote_types(scores.dtype, torch.float32))
+        ).log_softmax(1)

@@ -55,22 +55,22 @@ class Checkpoint:
 class CheckpointAgent(NeuralAgent):
     """A checkpoint as a player, which first checks that it fits the rules."""
 
-    def __init__(self, path: Path, temperature: float = 0.0) -> None:
+    def __init__(self, path: Path, temperature: float = 0.0, name: str | None = None) -> None:
         content = read_bytes(path)
         checkpoint = parse_checkpoint(path, content)
         # In float32 a score's last bits depend on the rest of the batch, which can break a tie.
         super().__init__(checkpoint.network.double().eval(), temperature)
         self.fingerprint = f"sha256:{hashlib.sha256(content).hexdigest()}"
-        self._path, self._trained_on = path, checkpoint.rules
+        self._name, self._trained_on = name or path, checkpoint.rules
         self._fits = {checkpoint.rules}
 
     def prepare(self, rules: Rules) -> None:
         if rules not in self._fits:
-            check_fit(self._path, self._trained_on, rules)
+            check_fit(self._name, self._trained_on, rules)
             self._fits.add(rules)
 
 
-def check_fit(path: Path, own: Rules, rules: Rules) -> None:
+def check_fit(path: Path | str, own: Rules, rules: Rules) -> None:
     """Refuse rules with other seats, actions or observations, and mention any other difference."""
     misfit = None
     if own.players != rules.players:
@@ -86,7 +86,9 @@ def check_fit(path: Path, own: Rules, rules: Rules) -> None:
             "Change the rules, or train a network on these."
         )
     if set(rules.differences(own)) - _TOO_SMALL_TO_MENTION:
-        log.warning("%s was trained on %s, and is playing %s.", path, describe(own), describe(rules))
+        log.warning(
+            "%s was trained on %s, and is playing %s.", path, describe(own), describe(rules)
+        )
 
 
 def load_checkpoint(path: Path) -> Checkpoint:
@@ -100,7 +102,9 @@ def parse_checkpoint(path: Path, content: bytes) -> Checkpoint:
         with torch.random.fork_rng(devices=[]):
             network = make_network(named["name"], rules, named["settings"])
         if metadata["encoding"] != network.encoding:
-            raise HeartsError(f"It needs the encoding {metadata['encoding']}, not {network.encoding}.")
+            raise HeartsError(
+                f"It needs the encoding {metadata['encoding']}, not {network.encoding}."
+            )
         network.load_state_dict(weights)
         budget = dict(metadata["budget"])
     except HeartsError as error:
@@ -140,7 +144,9 @@ def parse_tensors(
         raise FileError(f"{path} is not a {kind} file. Give the run's folder instead.")
     check_version(path, metadata.get("version"), newest)
     if metadata.get("sha256") != _digest(tensors):
-        raise FileError(f"{path} is damaged: its weights do not match their checksum. Copy it again.")
+        raise FileError(
+            f"{path} is damaged: its weights do not match their checksum. Copy it again."
+        )
     return tensors, metadata
 
 

@@ -105,7 +105,9 @@ def _suit_features(scene: _Scene) -> Bytes:
     describe_holdings(columns, mine, unseen, depth=3)
     columns.flags(mine == 0, _size(mine) == 1, unseen == 0, scene.voids)
     columns.one_hot(view.led_suit, 4)
-    columns.counts(_size(unseen), (scene.voids & scene.to_follow[:, None]).sum(0, dtype=np.int8) * 2)
+    columns.counts(
+        _size(unseen), (scene.voids & scene.to_follow[:, None]).sum(0, dtype=np.int8) * 2
+    )
     columns.counts(_size(by_suit(scene.given_away)) * 2, _size(by_suit(view.received)) * 2)
     # Ducking seats shed their high cards first, so their lowest play hints at what they hold.
     columns.counts(_size(played), _size(unseen & ((played & -played) - 1)) * (played != 0))
@@ -124,7 +126,9 @@ def _table_features(scene: _Scene) -> Bytes:
     columns.flags(view.in_phase("play") & (view.led_suit < 0), view.broken, view.tricks_done == 0)
     columns.flags(scene.to_follow, (scene.trick[1:] == scene.best) & (scene.best >= 0))
     rivals = view.unseen & ONE_SUIT << N_RANKS * (view.led_suit & 3)
-    above, below = (count(rivals & side) * (scene.best >= 0) for side in (-1 << scene.best, ~(-1 << scene.best)))
+    above, below = (
+        count(rivals & side) * (scene.best >= 0) for side in (-1 << scene.best, ~(-1 << scene.best))
+    )
     columns.counts(above, below)
     columns.flags((scene.best >= 0) & (above == 0), (scene.best >= 0) & (below == 0))
     columns.flags(takers, takers & (taker_count == 1), taker_count == 0, taker_count > 1)
@@ -171,7 +175,9 @@ def _option_features(scene: _Scene, options: Options, card: Ints) -> Bytes:
     columns.amounts(12, rank)
     columns.counts(below, above, _size(mine & lower), _size(mine & higher))
     columns.counts(_size(given_away & lower) * 2, _size(given_away & higher) * 2)
-    columns.flags(below == 0, below == 1, above == 0, above == 1, mine & lower == 0, mine & higher == 0)
+    columns.flags(
+        below == 0, below == 1, above == 0, above == 1, mine & lower == 0, mine & higher == 0
+    )
 
     led, playing = view.led_suit.take(row), scene.playing.take(row)
     follows, last = suit == led, ~scene.to_follow.any(0).take(row)

@@ -54,7 +54,9 @@ class Network(nn.Module, ABC):
 class CardScorer(Network):
     """Rates each distinct legal action from its own features and a summary of the table."""
 
-    def __init__(self, rules: Rules, width: int = 128, depth: int = 1, card_width: int = 64) -> None:
+    def __init__(
+        self, rules: Rules, width: int = 128, depth: int = 1, card_width: int = 64
+    ) -> None:
         super().__init__()
         self.encoding = {"name": "card-features", "version": features.VERSION}
         card_width = whole_number("card_width", card_width, 1, MAX_WIDTH)

@@ -75,9 +75,13 @@ class OutsideBot(Agent):
                 raise self._failure(f"answered {len(rows)} views with {brief(answers)}", rows[0])
             for row, answer in zip(rows, answers, strict=True):
                 try:
-                    actions[row] = view.rules.parse_action(answer if isinstance(answer, str) else None)
+                    actions[row] = view.rules.parse_action(
+                        answer if isinstance(answer, str) else None
+                    )
                 except HeartsError:
-                    raise self._failure(f"answered {brief(answer)}, which is no action", row) from None
+                    raise self._failure(
+                        f"answered {brief(answer)}, which is no action", row
+                    ) from None
                 if not mask[row, actions[row]]:
                     reason = why_illegal(view[row], int(actions[row]))
                     raise self._failure(f"chose {answer}, which is illegal: {reason}", row)
@@ -90,12 +94,16 @@ class OutsideBot(Agent):
             self._copies.cleanup()
         self._process = self._copies = None
 
-    def _ask(self, request: dict[str, Any], key: str, seconds: float, row: int | None = None) -> Any:
+    def _ask(
+        self, request: dict[str, Any], key: str, seconds: float, row: int | None = None
+    ) -> Any:
         try:
             self._process = self._process or LineProcess(self._local_command())
             line = self._process.ask(json.dumps(request, separators=(",", ":")).encode(), seconds)
         except ProcessError as error:
-            advice = f" (flush each answer, or raise {TIMEOUT_VARIABLE})" * ("no answer" in str(error))
+            advice = f" (flush each answer, or raise {TIMEOUT_VARIABLE})" * (
+                "no answer" in str(error)
+            )
             raise self._failure(f"{error}{advice}", row) from None
         try:
             return json.loads(line)[key]
@@ -109,7 +117,11 @@ class OutsideBot(Agent):
         if process is not None:
             process.close(politely=False)
             tail = process.error_tail
-            message += f" Its standard error ended with:\n{tail}" if tail else " Its standard error was empty."
+            message += (
+                f" Its standard error ended with:\n{tail}"
+                if tail
+                else " Its standard error was empty."
+            )
         self.close()
         return AgentError(message, row=None if row is None else int(row))
 

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+from typing import Any
 
 MAX_REPLY_BYTES = 2**20
 ERROR_TAIL_BYTES = 1000
@@ -39,8 +40,7 @@ class LineProcess:
             stderr=subprocess.DEVNULL,
             start_new_session=True,
         )
-        assert self._child.stdin and self._child.stdout and self._child.stderr
-        self._pipes = (self._child.stdin, self._child.stdout, self._child.stderr)
+        self._pipes: Any = (self._child.stdin, self._child.stdout, self._child.stderr)
         self._input, self._output, self._errors = (each.fileno() for each in self._pipes)
         for descriptor in (self._input, self._output, self._errors):
             os.set_blocking(descriptor, False)
@@ -113,7 +113,9 @@ class LineProcess:
         code = self._exit_code()
         if code is None:
             return ProcessError("closed its input or output")
-        return ProcessError(f"was ended by signal {-code}" if code < 0 else f"exited with code {code}")
+        return ProcessError(
+            f"was ended by signal {-code}" if code < 0 else f"exited with code {code}"
+        )
 
     def _exit_code(self) -> int | None:
         try:

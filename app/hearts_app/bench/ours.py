@@ -33,7 +33,11 @@ def repeated(work: Callable[[], tuple[float, float]]) -> Round:
 
 
 def decisions(
-    backend: str, threads: int = 1, variant: str = "standard", tables: int = TABLES, how: str = "plain"
+    backend: str,
+    threads: int = 1,
+    variant: str = "standard",
+    tables: int = TABLES,
+    how: str = "plain",
 ) -> Round:
     """Mask, observation and step. `how` is `plain`, `buffers` or `packed`."""
     games = Tables(variant, tables, seed=0, backend=backend, threads=threads)
@@ -107,13 +111,17 @@ def tournament_games(deals: int = 1000) -> Round:
 
 
 def training(figure: str) -> Round:
-    """Default training on one thread: `deals` per second, or the `engine`'s percentage of the time."""
+    """Default training on one thread: `deals` a second, or the `engine`'s share in percent."""
     from hearts_training import Settings, train
 
     def one_round(seconds: float) -> float:
         with tempfile.TemporaryDirectory() as folder:
-            rows = train(Settings(minutes=seconds * 10 / 60, threads=1, evaluations=0), folder).metrics
-        done = rows[-1]["deals"] if figure == "deals" else 100 * sum(r["engine_seconds"] for r in rows)
+            rows = train(
+                Settings(minutes=seconds * 10 / 60, threads=1, evaluations=0), folder
+            ).metrics
+        done = (
+            rows[-1]["deals"] if figure == "deals" else 100 * sum(r["engine_seconds"] for r in rows)
+        )
         return float(done / rows[-1]["seconds"])
 
     return one_round

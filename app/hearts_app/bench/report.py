@@ -34,11 +34,16 @@ def measure(name: str, suite: Suite, repeats: int, seconds: float) -> dict[str, 
 
 def as_text(measured: dict[str, Any]) -> str:
     compared = any("ratio" in row for row in measured["rows"])
-    table = [["work", "unit", "median", *([measured["yardstick"], "ratio"] if compared else []), "range"]]
+    table = [
+        ["work", "unit", "median", *([measured["yardstick"], "ratio"] if compared else []), "range"]
+    ]
     for row in measured["rows"]:
         cells = [row["work"], row["unit"], _number(row["rate"]["median"])]
         if compared:
-            cells += [_number(row["yardstick_rate"]["median"]), f"{_number(row['ratio']['median'])}x"]
+            cells += [
+                _number(row["yardstick_rate"]["median"]),
+                f"{_number(row['ratio']['median'])}x",
+            ]
         spread = row["ratio" if compared else "rate"]
         table.append([*cells, f"{_number(spread['low'])} to {_number(spread['high'])}"])
     machine = measured["machine"]

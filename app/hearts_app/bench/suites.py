@@ -4,6 +4,7 @@ import importlib.util
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 from hearts_app.bench import ours
 from hearts_env import Tables, variant_names
@@ -34,13 +35,20 @@ def openspiel() -> Suite:
     backends, notes = _backends()
     best = backends[-1]
     batched = f"{ours.TABLES:,} tables"
-    rows: list[tuple[str, str, Callable[[], ours.Round], str]] = []
+    rows: list[tuple[Any, ...]] = []
     for backend, threads in _ways(backends):
-        cores, work = "two cores" if threads > 1 else "one core", partial(ours.decisions, backend, threads)
+        cores, work = (
+            "two cores" if threads > 1 else "one core",
+            partial(ours.decisions, backend, threads),
+        )
         rows.append((f"{batched}, {backend}, {cores}", "decisions/s", work, "api"))
         if backend == best:
-            rows.append(("  into the caller's buffers", "decisions/s", partial(work, how="buffers"), "api"))
-            rows.append(("  packed, into buffers", "decisions/s", partial(work, how="packed"), "api"))
+            rows.append(
+                ("  into the caller's buffers", "decisions/s", partial(work, how="buffers"), "api")
+            )
+            rows.append(
+                ("  packed, into buffers", "decisions/s", partial(work, how="packed"), "api")
+            )
     playouts = partial(ours.playouts, best)
     rows += [
         (f"one PettingZoo table, {best}", "decisions/s", partial(ours.pettingzoo, best), "api"),
@@ -52,10 +60,18 @@ def openspiel() -> Suite:
     if importlib.util.find_spec("pyspiel"):
         from hearts_app.bench import rival
 
-        theirs = {"api": rival.decisions, "rollouts": rival.playouts, "bots": rival.tournament_games}
+        theirs = {
+            "api": rival.decisions,
+            "rollouts": rival.playouts,
+            "bots": rival.tournament_games,
+        }
     else:
-        notes += ("OpenSpiel is not installed, so there are no ratios. Run: pip install open_spiel",)
-        rows = [(name.partition(", against")[0], *rest) for name, *rest in rows if not name.startswith("  against")]  # type: ignore[misc]
+        notes += (
+            "OpenSpiel is not installed, so there are no ratios. Run: pip install open_spiel",
+        )
+        rows = [
+            (name.split(", against")[0], *rest) for name, *rest in rows if "  against" not in name
+        ]
     works = [Work(name, unit, work, theirs.get(yardstick)) for name, unit, work, yardstick in rows]
     return Suite(works, "OpenSpiel", notes)
 
@@ -88,7 +104,10 @@ def sizes() -> Suite:
         for backend, threads in _ways(backends)
         for tables in SIZES
     ]
-    memory = (f"{b}: {Tables(backend=b).bytes_per_table:,} bytes of state for each table" for b in backends)
+    memory = (
+        f"{b}: {Tables(backend=b).bytes_per_table:,} bytes of state for each table"
+        for b in backends
+    )
     return Suite(works, notes=(*notes, *memory))
 
 

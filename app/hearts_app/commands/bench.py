@@ -13,7 +13,7 @@ def add_to(commands: Commands) -> None:
     parser = commands.add_parser(
         "bench",
         help="measure the engine's speed",
-        description="Measure speed on this machine. Only choosing the actions is left out of the time.",
+        description="Measure speed. Only choosing the actions is left out of the time.",
         epilog="suites:\n"
         "  openspiel  the standard game against OpenSpiel's, alternating between the two\n"
         "  variants   each variant against the standard game\n"
@@ -21,9 +21,27 @@ def add_to(commands: Commands) -> None:
         "  training   the share of default training that the engine takes",
     )
     add = parser.add_argument
-    add("suite", nargs="?", default=SUITES[0], metavar="SUITE", help="see below (default: openspiel)")
-    add("--repeats", type=int, default=5, metavar="N", help="rounds to take the median of (default: 5)")
-    add("--seconds", type=float, default=0.4, metavar="S", help="the least time for one measurement (default: 0.4)")
+    add(
+        "suite",
+        nargs="?",
+        default=SUITES[0],
+        metavar="SUITE",
+        help="see below (default: openspiel)",
+    )
+    add(
+        "--repeats",
+        type=int,
+        default=5,
+        metavar="N",
+        help="rounds to take the median of (default: 5)",
+    )
+    add(
+        "--seconds",
+        type=float,
+        default=0.4,
+        metavar="S",
+        help="the least time for one measurement (default: 0.4)",
+    )
     add("--json", action="store_true", help="print one JSON object instead of the table")
     parser.set_defaults(run=run)
 

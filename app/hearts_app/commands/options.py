@@ -50,6 +50,6 @@ def given(arguments: argparse.Namespace, *names: str) -> dict[str, Any]:
 
 @contextmanager
 def clean_output() -> Iterator[None]:
-    """What an agent prints goes to standard error, so that standard output holds the result alone."""
+    """Send what agents print to standard error, to keep standard output for the result."""
     with redirect_stdout(sys.stderr):
         yield

@@ -25,18 +25,32 @@ def add_to(commands: Commands) -> None:
         "Ctrl-C saves a checkpoint, and --resume goes on from it.",
         epilog="examples:\n"
         "  hearts train --minutes 2 --out runs/first\n"
-        "  hearts train --variant domino --rule players=5 --opponents self,heuristic --out runs/domino",
+        "  hearts train --variant domino --rule players=5 --opponents self,duck --out runs/domino",
     )
     add = parser.add_argument
     add("--out", metavar="DIR", required=True, help="a new or empty folder for the run")
     add_rule_flags(parser)
     add("--minutes", type=float, metavar="M", help="train for this long (default: 0.5)")
-    add("--deals", type=int, metavar="N", help="or for this many deals; 0 saves the untrained network")
+    add(
+        "--deals",
+        type=int,
+        metavar="N",
+        help="or for this many deals; 0 saves the untrained network",
+    )
     add("--opponents", metavar="A,B", help="any of self, pool and agents (default: self)")
-    add("--episode", metavar="E", help="deal, or match to train with totals and pots (default: deal)")
+    add(
+        "--episode",
+        metavar="E",
+        help="deal, or match to train with totals and pots (default: deal)",
+    )
     add("--reward", metavar="R", help="relative, points or outcome (default: relative)")
     add("--seed", type=int, metavar="S", help="(default: 0)")
-    add("--threads", type=int, metavar="T", help="1 makes a --deals run repeatable (default: cores, up to 4)")
+    add(
+        "--threads",
+        type=int,
+        metavar="T",
+        help="1 makes a --deals run repeatable (default: cores, up to 4)",
+    )
     add("--device", metavar="D", help="cpu or cuda (default: cpu)")
     add("--config", metavar="FILE", help="a TOML file of settings, which flags override")
     add("--resume", action="store_true", help="go on with the run in DIR, under its own settings")
@@ -63,7 +77,10 @@ def run(arguments: argparse.Namespace) -> None:
             raise KeyboardInterrupt(
                 f"{agent} can play. Go on with: hearts train --resume --out {agent}"
             ) from None
-    print(f"Saved {agent}. Rank it with: hearts tournament {agent} heuristic duck{_rule_flags(settings)}")
+    print(
+        f"Saved {agent}. Rank it with:\n"
+        f"  hearts tournament {agent} heuristic duck{_rule_flags(settings)}"
+    )
 
 
 def _settings(arguments: argparse.Namespace, resumed: "Settings | None") -> "Settings":
@@ -77,10 +94,10 @@ def _settings(arguments: argparse.Namespace, resumed: "Settings | None") -> "Set
         # A comma also separates one agent's settings, as in mc:worlds=8,depth=2.
         changes["opponents"] = re.split(r",(?!\s*[\w-]+\s*=)", arguments.opponents)
     settings = replace(base, rules={**base.rules, **rule_options(arguments.rule)}, **changes)
-    if resumed and (odd := [key for key, value in vars(settings).items() if value != vars(resumed)[key]]):
-        raise HeartsError(
-            f"--resume keeps the run's settings, and these differ: {', '.join(odd)}. Leave them out."
-        )
+    if resumed and (
+        odd := [key for key, value in vars(settings).items() if value != vars(resumed)[key]]
+    ):
+        raise HeartsError(f"--resume keeps the run's own settings. Leave out: {', '.join(odd)}.")
     return settings
 
 
@@ -94,7 +111,10 @@ def _show(bar: Any, row: dict[str, Any]) -> None:
         skip(bar, row["progress"])
     bar.update(max(row["progress"] - bar.n, 0))
     if margins := row.get("margins"):
-        each = (f"{printable(name)} {with_interval(m['margin'], m['ci95'], '+z.2f')}" for name, m in margins.items())
+        each = (
+            f"{printable(name)} {with_interval(m['margin'], m['ci95'], '+z.2f')}"
+            for name, m in margins.items()
+        )
         line = f"{row['seconds']:5.0f} s {row['deals']:>10,} deals   margin over {', '.join(each)}"
         bar.write(line, file=sys.stderr)
 

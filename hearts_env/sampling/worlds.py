@@ -1,0 +1,137 @@
+"""From placings of the cards to tables that stand where the view does."""
+
+import numpy as np
+
+from hearts_env.cards import N_RANKS, unpack
+from hearts_env.checks import whole_number
+from hearts_env.engine.batch import Flags, Ints
+from hearts_env.engine.table import NOBODY
+from hearts_env.errors import HeartsError
+from hearts_env.rules import CARDS_PASSED
+from hearts_env.sampling.clues import Clues, read_clues
+from hearts_env.sampling.matching import first_placing, shuffled
+from hearts_env.tables import Tables
+from hearts_env.view import View
+
+MAX_WORLDS = 10**7
+_NO_ACTION = -1
+
+
+def sample_worlds(
+    view: View, count: int, rng: np.random.Generator, *, reward: str = "relative"
+) -> Tables:
+    """`count` whole tables for each row of `view`, those of row `i` from table `i * count` on.
+
+    Each agrees with all that the seat knows, and every way for the hidden cards to lie is about
+    equally likely. Other seats' passes are drawn at random. The tables do not reset themselves.
+    """
+    count = whole_number("count", count, 1, MAX_WORLDS)
+    if not len(view) or view.in_phase("over").any():
+        raise HeartsError(
+            "sample_worlds needs a view of at least one table, and none that is over."
+        )
+    source, clues = np.arange(len(view)).repeat(count), read_clues(view)
+    placing = first_placing(clues.allowed)[source]
+    unfit = np.arange(len(source))
+    while len(unfit):
+        placing[unfit] = shuffled(placing[unfit], source[unfit], clues.allowed, clues.settled, rng)
+        unfit = np.flatnonzero(_breaks_a_count(view, clues, placing, source))
+
+    items, passes, discards = _decks(view, clues, placing, source, rng)
+    cards = np.append(view.rules.deck, _NO_ACTION)
+    tables = _dealt(view, source, cards[items], reward, int(rng.integers(2**63)))
+    for actions in _script(view, source, cards[passes], cards[discards]).T:
+        tables.step(actions, where=actions != _NO_ACTION)
+    return tables
+
+
+def _by_slot(by_item: Flags, placing: Ints, source: Ints) -> Flags:
+    return by_item[source[:, None], placing]
+
+
+def _takers_pool(view: View, clues: Clues, source: Ints) -> Flags:
+    taker = view.widow_seat[:, None]
+    return ((clues.holder == taker) & (taker != NOBODY) & (view.rules.widow == "exchange"))[source]
+
+
+def _breaks_a_count(view: View, clues: Clues, placing: Ints, source: Ints) -> Flags:
+    """The two clues that are about how many, not about which. Worlds that fail are drawn again."""
+    rules = view.rules
+    late = _by_slot(clues.not_dealt_to_taker, placing, source) & _takers_pool(view, clues, source)
+    broken = late.sum(1) > len(rules.deck) - rules.cards_dealt
+    if rules.stock == "draw_to_follow":
+        # While there is a stock, a follower whose turn it is holds the led suit.
+        cards = np.array(rules.deck)
+        follows = (cards // N_RANKS == view.led_suit[:, None]) & ~unpack(view.gone)[:, cards]
+        held = _by_slot(follows, placing, source) & (clues.holder == view.to_act[:, None])[source]
+        broken |= ((view.led_suit >= 0) & (view.stock_size > 0))[source] & ~held.any(1)
+    return broken
+
+
+def _decks(
+    view: View, clues: Clues, placing: Ints, source: Ints, rng: np.random.Generator
+) -> tuple[Ints, Ints, Ints]:
+    """Each world's deck, passes and discards, as items. -1 stands for none."""
+    rules, worlds = view.rules, np.arange(len(source))[:, None]
+    dealt, players = rules.cards_dealt, rules.players
+    discards = np.where(clues.discarded[source], placing, -1)
+    in_a_pass = clues.passed_by_viewer | clues.received_by_viewer
+
+    if rules.widow == "exchange":
+        # Sort the taker's pool so that the cards which came from the widow end in its slots.
+        pool = _takers_pool(view, clues, source)
+        lateness = rng.random(placing.shape) + _by_slot(clues.not_dealt_to_taker, placing, source)
+        lateness -= 2 * _by_slot(clues.first_trick | in_a_pass, placing, source)
+        by_lateness = np.take_along_axis(placing, np.where(pool, lateness, 9).argsort(1), 1)
+        placing = placing.copy()
+        placing[pool] = by_lateness[np.arange(placing.shape[1]) < pool.sum(1, keepdims=True)]
+
+    # Sort each hand so that the cards of the pass come first, and give those back to their giver.
+    hands = placing[:, :dealt].reshape(len(source), players, -1)
+    order = rng.random(hands.shape) - in_a_pass[source[:, None, None], hands]
+    hands = np.take_along_axis(hands, order.argsort(2), 2)
+    passing = view.in_phase("pass")[source, None]
+    receivers = (np.arange(players) + view.pass_offset[source, None] * ~passing) % players
+    hands[:, :, :CARDS_PASSED] = hands[worlds, receivers, :CARDS_PASSED]
+    chosen = np.where(passing, hands.shape[2] - view.hand_sizes[source], CARDS_PASSED)
+    chosen *= view.pass_offset[source, None] != 0
+    first = hands[:, :, :CARDS_PASSED]
+    passes = np.where(np.arange(first.shape[2]) < chosen[:, :, None], first, -1)
+    deck = np.hstack([hands.reshape(len(source), -1), placing[:, dealt:]])
+    return deck, passes.reshape(len(source), -1), discards
+
+
+def _dealt(view: View, source: Ints, decks: Ints, reward: str, seed: int) -> Tables:
+    """Tables at the start of the view's deal, with its score sheet and these decks."""
+    episode = "match" if view.whole_match else "deal"
+    tables = Tables(
+        view.rules,
+        len(source),
+        seed=seed,
+        episode=episode,
+        reward=reward,
+        autoreset=False,
+        backend=view._batch.name,
+        threads=1,
+    )
+    asked = (view.bids >= 0) & view.rules.auction
+    start = {
+        "deal": view.deal,
+        "deals_played": view.deals_played,
+        "totals": view.totals,
+        "pot": view.pot - view.bids.max(1) * asked.all(1),
+        "bidder": np.where(asked.any(1), NOBODY, view.bidder),
+    }
+    for field, values in start.items():
+        tables._batch[field][:] = values[source]
+    tables._batch["deck"][:] = decks
+    tables._batch.redeal(np.arange(len(source)))
+    return tables
+
+
+def _script(view: View, source: Ints, passes: Ints, discards: Ints) -> Ints:
+    """(worlds, steps): the passes, the first trick, any discards, and the rest of the play."""
+    public, seats = view.events.actions[source], view.rules.players
+    script = np.hstack([passes, public[:, :seats], discards, public[:, seats:]])
+    gaps = script == _NO_ACTION
+    return np.take_along_axis(script, gaps.argsort(1, kind="stable"), 1)[:, : (~gaps).sum(1).max()]

@@ -1,0 +1,34 @@
+import os
+
+import numpy as np
+import pytest
+
+from hearts_app.cli import main
+
+# Tests run side by side, where idle threads that spin only slow the others down.
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+@pytest.fixture
+def hearts(capsys, tmp_path, monkeypatch):
+    """Runs the command in this process, in an empty folder. Gives (exit code, output, errors)."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        code = main([str(each) for each in arguments])
+        return code, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def untrained(tmp_path_factory):
+    """The folder of a run of no deals under standard rules."""
+    from hearts_training import Settings, train
+
+    return train(Settings(deals=0), tmp_path_factory.mktemp("untrained")).folder

@@ -1,0 +1,118 @@
+import numpy as np
+import pytest
+import torch
+
+from hearts_agents.neural.agent import NeuralAgent
+from hearts_agents.neural.networks import make_network
+from hearts_agents.options import distinct_actions
+from hearts_arena import Tournament
+from hearts_env import Tables, make_agent, variant
+from hearts_env.cards import CARD_NAMES
+from hearts_training import Settings, train
+from hearts_training.collection import LEARNER, Experience, Moves, advantages, collect
+from helpers import ONE_OF_EACH_MECHANISM, Game
+
+
+def test_a_payoff_out_of_turn_reaches_each_seats_own_decisions():
+    turns = [(0, 0), (1, 1), (2, 0), (4, 1)]
+    moves = [Moves(step, np.array([0]), np.array([seat]), *[None] * 4) for step, seat in turns]
+    rewards = {3: np.float32([[2, -2]]), 5: np.float32([[8, -8]])}
+    values = np.float32([1, -1, 3, 0])
+    found = advantages(Experience(moves, rewards), values, reward_unit=2, gae_lambda=0.5)
+    assert found.tolist() == [(3 - 1) + 0.5 * 2, (-1 + 0 + 1) + 0.5 * -4, 5 - 3, -4 - 0]
+
+
+def test_only_the_learners_real_choices_are_collected(rng):
+    rules = variant("standard")
+    learner = NeuralAgent(make_network("card-scorer", rules, {}), temperature=1)
+    seating = np.tile([LEARNER, 0, 0, LEARNER], (8, 1))
+    experience = collect(
+        Tables(rules, 8, seed=0, autoreset=False), learner, [make_agent("duck")], seating, rng
+    )
+    assert set(np.concatenate([moves.seat for moves in experience.moves])) == {0, 3}
+    assert min(moves.choices.sizes.min() for moves in experience.moves) == 2
+    assert experience.deals == 8
+
+
+def test_cards_that_are_as_good_as_each_other_are_one_option():
+    hands = ("AC 3D 5D 7D JS QS", "2C 4D 2S 3S 4S 5S", "3C 6D 6S 7S 8S 9S")
+    game = Game("standard", *hands).play("2C 3C AC")
+    assert [CARD_NAMES[a] for a in np.flatnonzero(distinct_actions(game.view()))] == [
+        "3D",
+        "5D",
+        "7D",
+        "JS",
+        "QS",
+    ]
+    game.play("JS")
+    assert [CARD_NAMES[a] for a in np.flatnonzero(distinct_actions(game.view()))] == ["2S"]
+
+
+@pytest.mark.parametrize("network", ["card-scorer", "mlp"])
+@pytest.mark.parametrize("name", ONE_OF_EACH_MECHANISM)
+def test_a_policy_is_legal_and_decides_each_row_alone(name, network, rng):
+    tables = Tables(name, 10, seed=0, episode="match")
+    agent = NeuralAgent(make_network(network, tables.rules, {"width": 16}).double())
+    for _ in range(12):
+        view = tables.view()
+        policy = agent.probabilities(view)
+        assert (policy * view.action_mask()).sum(1) == pytest.approx(1)
+        assert agent.probabilities(view[7]) == pytest.approx(policy[7:8])
+        assert (agent.act(view, rng) == policy.argmax(1)).all()
+        for _ in range(5):
+            tables.step(tables.view().random_actions(rng))
+
+
+def test_sampling_follows_the_policy(rng):
+    torch.manual_seed(0)
+    network = make_network("card-scorer", variant("standard"), {})
+    torch.nn.init.normal_(network.score.weight, std=0.7)
+    view, agent = (
+        Tables("standard", 4000, seed=0, streams=0, threads=1).view(),
+        NeuralAgent(network, 1),
+    )
+    shares = np.bincount(agent.act(view, rng), minlength=52) / 4000
+    assert shares == pytest.approx(agent.probabilities(view[0])[0], abs=0.025)
+
+
+@pytest.mark.slow
+def test_training_beats_random_and_the_untrained_network(tmp_path, untrained):
+    run = train(Settings(deals=4000, tables=128, threads=1, evaluations=2), tmp_path)
+    results = Tournament(
+        [run, "random", untrained], format="gauntlet", deals=300, seatings="paired"
+    ).run()
+    assert results.pairs[0]["ci95"][0] > 5
+    assert results.pairs[1]["ci95"][0] > 0
+    last = run.metrics[-1]
+    assert {"kl", "clip_fraction", "entropy", "explained_variance", "deals_per_second"} <= set(last)
+    assert (last["deals"], set(last["margins"])) == (4000, {"duck", "heuristic"})
+    assert len(list(run.checkpoints_folder.iterdir())) == 2
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"variant": "auction", "episode": "match", "rules": {"deals": 2}, "reward": "outcome"},
+        {"variant": "cancellation", "rules": {"players": 10}, "opponents": ["heuristic"]},
+        {
+            "variant": "two-player",
+            "rules": {"moon": "choose"},
+            "threads": 2,
+            "precision": "bfloat16",
+        },
+        {"variant": "heartsette", "network": "mlp", "network_settings": {"encoding": "history"}},
+    ],
+)
+def test_any_rules_train_and_give_a_player(settings, tmp_path):
+    run = train(
+        Settings(deals=32, tables=8, evaluations=1, evaluation_deals=4, **settings), tmp_path
+    )
+    assert run.metrics[-1]["deals"] >= 32
+    assert all(np.isfinite(row["policy_loss"]) for row in run.metrics)
+    assert (
+        Tournament([run, run], run.settings.game, deals=2, seatings="paired")
+        .run()
+        .pairs[0]["margin"]
+        == 0
+    )

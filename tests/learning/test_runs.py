@@ -1,0 +1,192 @@
+"""Run folders and checkpoints."""
+
+import json
+import shutil
+import signal
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+import safetensors.torch
+import torch
+
+from hearts_agents.neural import networks, register_network
+from hearts_agents.neural.checkpoints import load_checkpoint
+from hearts_env import AgentError, FileError, HeartsError, make_agent, variant
+from hearts_training import Run, Settings, loop, resume, train
+from helpers import HEARTS, wait_until
+
+TINY = Settings(
+    deals=24,
+    tables=4,
+    threads=1,
+    opponents=["self", "pool", "random"],
+    pool_every=1,
+    pool_size=2,
+    network_settings={"width": 16, "card_width": 8},
+    evaluations=0,
+)
+
+
+def weights(run):
+    return {k: v.tolist() for k, v in load_checkpoint(run.policy_file).network.state_dict().items()}
+
+
+@pytest.mark.slow
+def test_one_seed_gives_the_same_weights_even_after_a_crash(tmp_path, monkeypatch):
+    def crash(row):
+        if row["update"] == 4:
+            raise ZeroDivisionError
+
+    whole = train(TINY, tmp_path / "whole")
+    monkeypatch.setattr(loop, "SAVE_EVERY_SECONDS", 0)
+    with pytest.raises(ZeroDivisionError):
+        train(TINY, tmp_path / "broken", watch=crash)
+    assert weights(Run(tmp_path / "broken")) != weights(whole)
+    resumed = resume(tmp_path / "broken")
+    assert weights(resumed) == weights(whole)
+    assert [row["update"] for row in resumed.metrics] == [1, 2, 3, 4, 5, 6]
+    assert weights(train(replace(TINY, seed=1), tmp_path / "other")) != weights(whole)
+
+
+@pytest.mark.slow
+def test_ctrl_c_leaves_a_usable_checkpoint(tmp_path):
+    run = Run(tmp_path / "run")
+    command = [*HEARTS, "train", "--minutes", "10", "--out", run]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        wait_until(lambda: run.settings_file.exists() and run.metrics)
+        saved = run.metrics[-1]["deals"]
+        process.send_signal(signal.SIGINT)
+        errors = process.communicate(timeout=60)[1]
+    assert (process.returncode, "--resume" in errors, "Traceback" in errors) == (130, True, False)
+    assert load_checkpoint(run.policy_file).budget["deals"] == run.metrics[-1]["deals"] >= saved
+
+
+@pytest.mark.slow
+def test_torchrun_spreads_a_run_over_two_processes(tmp_path, monkeypatch):
+    monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo" if sys.platform == "linux" else "lo0")
+    (tmp_path / "tiny.toml").write_text(TINY.to_toml())
+    launch = ["-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1"]
+    command = ["-m", "hearts_app", "train", "--config", "tiny.toml", "--out", "run"]
+    subprocess.run([sys.executable, *launch, *command], cwd=tmp_path, check=True, timeout=300)
+    assert [row["deals"] for row in Run(tmp_path / "run").metrics] == [8, 16, 24]
+
+
+def test_a_loss_that_is_not_a_number_stops_the_run_and_keeps_the_checkpoint(tmp_path, monkeypatch):
+    class Unstable(networks.Perceptron):
+        def forward(self, choices):
+            return super().forward(choices) * (float("nan") if torch.is_grad_enabled() else 1)
+
+    monkeypatch.setattr(networks, "_NETWORKS", dict(networks._NETWORKS))
+    register_network("unstable", Unstable)
+    with pytest.raises(HeartsError, match="no longer a number.*last good checkpoint"):
+        train(replace(TINY, network="unstable", network_settings={"width": 8}), tmp_path)
+    assert all(each.isfinite().all() for each in make_agent(tmp_path).network.parameters())
+
+
+def test_a_run_never_overwrites_a_folder(untrained, tmp_path):
+    before = Run(untrained).policy_file.read_bytes()
+    (tmp_path / "notes.txt").write_text("mine")
+    for folder, message in (
+        (untrained, "already holds a run"),
+        (tmp_path, "not empty"),
+        (tmp_path / "notes.txt", "Cannot use"),
+    ):
+        with pytest.raises(FileError, match=message):
+            train(Settings(deals=0, seed=1), folder)
+    assert Run(untrained).policy_file.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"deals": -1}, "deals must be"),
+        ({"minutes": float("nan")}, "minutes must be"),
+        ({"minutes": 1, "deals": 1}, "Give one"),
+        ({"opponents": ["dukc"]}, "Did you mean 'duck'"),
+        ({"opponents": "duck"}, "opponents must be a list"),
+        ({"evaluate_against": ["nobody"]}, "Unknown agent"),
+        ({"network": "os.system"}, "Unknown network"),
+        ({"network_settings": {"widht": 3}}, "widht"),
+        ({"network_settings": {"width": 10**9}}, "width must be"),
+        ({"device": "cuda:99"}, "no such GPU"),
+        ({"start_from": "no/such/run"}, "no checkpoint"),
+    ],
+)
+def test_a_bad_setting_is_named_before_anything_is_written(settings, message, tmp_path):
+    with pytest.raises(HeartsError, match=message):
+        train(Settings(**settings), tmp_path / "run")
+    assert not (tmp_path / "run").exists()
+
+
+def test_settings_survive_their_file(tmp_path):
+    settings = replace(TINY, rules={"target": None, "deals": 3, "card_points": {"QS": 5}})
+    (tmp_path / "settings.toml").write_text(settings.to_toml())
+    assert Settings.load(tmp_path / "settings.toml") == settings
+
+
+def test_a_run_can_start_from_another(untrained, tmp_path):
+    run = train(Settings(deals=0, seed=9, variant="greek", start_from=str(untrained)), tmp_path)
+    assert weights(run) == weights(Run(untrained))
+
+
+@pytest.mark.parametrize(
+    ("rules", "message"),
+    [
+        (variant("standard", players=5), "4 seats, not 5"),
+        (variant("auction"), "52 actions, not 83"),
+        (variant("heartsette"), "observations differ in discards, widow"),
+    ],
+)
+def test_a_checkpoint_says_why_it_cannot_play(untrained, rules, message):
+    with pytest.raises(AgentError, match=f"trained on standard and cannot play .*{message}"):
+        make_agent(untrained, rules)
+
+
+def test_a_checkpoint_mentions_other_rules_unless_they_hardly_differ(untrained, caplog):
+    make_agent(untrained, variant("openspiel"))
+    assert not caplog.messages
+    make_agent(f"{untrained}:temperature=1", variant("omnibus"))
+    assert "is playing omnibus" in caplog.text
+
+
+def with_metadata(path, **changes):
+    with safetensors.safe_open(path, "pt") as file:
+        metadata = json.loads(file.metadata()["hearts"]) | changes
+    return safetensors.torch.save(
+        safetensors.torch.load_file(path), {"hearts": json.dumps(metadata)}
+    )
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda path: b"", "damaged"),
+        (lambda path: path.read_bytes()[:-9], "damaged"),
+        (lambda path: path.read_bytes()[:-4] + b"oops", "checksum"),
+        (lambda path: safetensors.torch.save({"w": torch.ones(1)}), "not a checkpoint"),
+        (lambda path: path.with_name("state.safetensors").read_bytes(), "not a hearts-checkpoint"),
+        (lambda path: with_metadata(path, version=2), "format version 2"),
+        (lambda path: with_metadata(path, rules=None), "do not agree"),
+        (
+            lambda path: with_metadata(path, encoding={"name": "x", "version": 7}),
+            "needs the encoding",
+        ),
+        (
+            lambda path: with_metadata(path, network={"name": "evil.py:Net", "settings": {}}),
+            "Unknown network",
+        ),
+        (
+            lambda path: with_metadata(
+                path, network={"name": "card-scorer", "settings": {"width": 9}}
+            ),
+            "do not agree",
+        ),
+    ],
+)
+def test_a_damaged_checkpoint_is_named(untrained, damage, message, tmp_path):
+    path = Run(shutil.copytree(untrained, tmp_path / "run")).policy_file
+    (tmp_path / "bad.safetensors").write_bytes(damage(path))
+    with pytest.raises(FileError, match=f"bad.safetensors.*{message}"):
+        make_agent(tmp_path / "bad.safetensors")

@@ -1,0 +1,52 @@
+"""Joining a cluster that cannot see the agents' files."""
+
+import shlex
+import shutil
+import socket
+import subprocess
+import sys
+
+import pytest
+
+from hearts_arena import Tournament, tournament
+from hearts_env import HeartsError
+from helpers import ROOT, without_timings
+
+HEAD = """
+import sys
+from hearts_arena.cluster import connected
+
+with connected("local", 1) as ray:
+    print(ray.get_runtime_context().gcs_address, flush=True)
+    sys.stdin.read()
+"""
+
+
+@pytest.mark.slow
+def test_agents_reach_a_cluster_without_a_shared_disk(untrained, tmp_path, monkeypatch):
+    files = shutil.copytree(untrained, tmp_path / "files")
+    (files / "mine.py").write_text("from hearts_agents.baselines import DuckAgent as Mine")
+    bot = shutil.copy(ROOT / "examples" / "low_card_bot.py", files)
+    agents = [files, f"{files}/mine.py:Mine", f"exec:{shlex.join([sys.executable, bot])}"]
+    games = Tournament(agents, deals=4, seatings="paired")
+    here, chunk_player = games.run(), tournament.chunk_player
+
+    def without_the_files(*arguments):
+        shutil.rmtree(files)
+        return chunk_player(*arguments)
+
+    monkeypatch.setattr(tournament, "chunk_player", without_the_files)
+    monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", HEAD], text=True, **pipes) as head:
+        there = games.run(ray=head.stdout.readline().strip())
+    assert without_timings(there) == without_timings(here)
+
+
+@pytest.mark.slow
+def test_a_wrong_address_is_refused_at_once():
+    with socket.socket() as not_listening:
+        not_listening.bind(("127.0.0.1", 0))
+        for address in ("nonsense", f"127.0.0.1:{not_listening.getsockname()[1]}"):
+            with pytest.raises(HeartsError, match="Cannot use Ray at"):
+                Tournament(["duck", "random"], deals=1).run(ray=address)

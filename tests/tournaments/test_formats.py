@@ -1,0 +1,145 @@
+"""Seatings, formats, and the figures that come of them."""
+
+from collections import Counter, defaultdict
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import rankdata
+
+from hearts_arena import Tournament
+from hearts_arena.schedule import Lineup
+from hearts_env import HeartsError, variant
+from hearts_env.records import read_records
+from helpers import without_timings
+
+
+def seatings(style, players, agents=2, deals=1):
+    return Lineup(tuple(range(agents)), style, players).seatings(np.arange(deals), seed=0)
+
+
+@pytest.mark.parametrize(
+    ("players", "games"), [(2, 2), (3, 6), (4, 14), (5, 30), (6, 32), (10, 32)]
+)
+def test_all_seatings_are_distinct_and_come_with_their_complements(players, games):
+    for deal in seatings("all", players, deals=40):
+        distinct = set(map(tuple, deal))
+        assert len(deal) == len(distinct) == games
+        assert distinct == set(map(tuple, 1 - deal))
+        assert all(0 < sum(seating) < players for seating in distinct)
+
+
+@pytest.mark.parametrize(
+    ("style", "players", "deals", "kinds"),
+    [("all", 6, 31, 62), ("paired", 4, 3, 6), ("paired", 5, 10, 20)],
+)
+def test_sampled_seatings_rotate_until_each_is_played_equally_often(style, players, deals, kinds):
+    counts = Counter(map(tuple, seatings(style, players, deals=deals).reshape(-1, players)))
+    assert (len(counts), len(set(counts.values()))) == (kinds, 1)
+    assert style == "all" or {sum(each) for each in counts} == {players // 2, (players + 1) // 2}
+
+
+@pytest.mark.parametrize(("agents", "players"), [(2, 4), (3, 4), (4, 4), (7, 4), (3, 10)])
+def test_at_mixed_tables_every_agent_holds_every_hand_once(agents, players):
+    games = seatings("mixed", players, agents, deals=20)
+    assert (np.sort(games, axis=1) == np.arange(agents)[:, None]).all()
+
+
+@pytest.mark.parametrize(
+    ("rules", "settings"),
+    [
+        ("standard", {"deals": 9}),
+        ("standard", {"deals": 9, "format": "solo"}),
+        ("domino", {"deals": 9, "format": "mixed"}),
+        (variant("standard", players=5), {"deals": 9, "seatings": "paired"}),
+        ("cancellation", {"deals": 2}),
+        (variant("auction", deals=2), {"matches": 2}),
+    ],
+)
+def test_a_deterministic_agent_against_itself_has_a_margin_of_exactly_0(rules, settings):
+    results = Tournament(["heuristic", "heuristic"], rules, **settings).run()
+    (pair,) = results.pairs
+    assert (pair["b"], pair["margin"], pair["ci95"], pair["significant"]) == (
+        "heuristic#2",
+        0,
+        [0, 0],
+        False,
+    )
+
+
+@pytest.mark.parametrize(
+    ("style", "pairs"), [("round-robin", 6), ("gauntlet", 3), ("solo", 3), ("mixed", 6)]
+)
+def test_every_figure_agrees_with_the_recorded_games(style, pairs, tmp_path):
+    agents = {"z": "random", "a": "duck", "m": "random", "b": "duck"}
+    rules = variant("standard", players=3, deals=2)
+    results = Tournament(agents, rules, format=style, matches=12, records=True).run(tmp_path)
+    by_agent, margins = defaultdict(list), defaultdict(list)
+    for record in read_records(tmp_path / "records.jsonl"):
+        seats = pd.DataFrame({"points": record.totals, "place": rankdata(record.totals)})
+        lowest = seats.points == seats.points.min()
+        shooters = [deal.shooter for deal in record.deals if deal.shooter is not None]
+        moons = np.bincount(shooters, minlength=3)
+        seats = seats.assign(
+            win_rate=lowest / lowest.sum(),
+            moon_rate=moons / 2,
+            moons_conceded=(moons.sum() - moons) / 2,
+        )
+        means = seats.groupby(np.array(record.agents)).mean()
+        for a in means.index:
+            by_agent[a].append(means.loc[a])
+            for b in means.index:
+                margins[a, b].append(means.points[b] - means.points[a])
+
+    standings = pd.DataFrame(results.agents).set_index("name")
+    assert list(standings.index) == list(agents)
+    for name, games in by_agent.items():
+        expected = pd.DataFrame(games).mean()
+        assert standings.loc[name, expected.index].tolist() == pytest.approx(expected.tolist())
+    assert len(results.pairs) == pairs
+    assert [(p["a"], p["b"]) for p in results.pairs[:3]] == [("z", "a"), ("z", "m"), ("z", "b")]
+    for pair in results.pairs:
+        assert pair["margin"] == pytest.approx(np.mean(margins[pair["a"], pair["b"]]))
+        assert pair["games"] == len(margins[pair["a"], pair["b"]])
+
+
+def test_the_order_of_the_arguments_changes_nothing():
+    forward, backward = (
+        without_timings(Tournament(agents, deals=30).run())
+        for agents in (["random", "duck", "heuristic"], ["heuristic", "duck", "random"])
+    )
+    assert forward["agents"] == backward["agents"][::-1]
+    assert [p["margin"] for p in forward["pairs"]] == [
+        -p["margin"] for p in backward["pairs"][::-1]
+    ]
+
+
+def test_a_tournament_in_a_file_as_people_save_it(tmp_path):
+    text = '\nVariant = "Black Maria"\nmatches = 3\n\n[agents]\nfloor = "Duck"\ndice = "random"\n[rules]\ntarget = "none"\ndeals = 2\n'
+    (tmp_path / "t.toml").write_text(text, "utf-8-sig", newline="\r\n")
+    rules = variant("black-maria", target=None, deals=2)
+    assert Tournament.load(tmp_path / "t.toml") == Tournament(
+        {"floor": "Duck", "dice": "random"}, rules, matches=3
+    )
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("deals = ", "not valid TOML.*line 2"),
+        ("dels = 5", "line 2: .*Did you mean 'deals'"),
+        ("deals = -5", "line 2: deals must be"),
+        ("deals = 5\nDeals = 6", "set twice"),
+        ('format = "swiss"', "line 2: Unknown format"),
+        ("version = 2", "line 2: .*format version 2"),
+        ("[rules]\nplayers = 9", "line 3: players must be 3 to 6"),
+        ("rules = 3", "line 2: rules must be a table"),
+        ("seed = " + "[" * 5000 + "]" * 5000, "more than 16 deep"),
+        ("#" * 2**20, "larger than the limit"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_bad_file_is_named_by_line_and_cause(line, message, tmp_path):
+    (tmp_path / "t.toml").write_text(f'agents = ["duck", "random"]\n{line}\n')
+    with pytest.raises(HeartsError, match=f"t.toml.*{message}"):
+        Tournament.load(tmp_path / "t.toml")
