@@ -30,9 +30,9 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/demo-installed: pyproject.toml constraints.txt | $(BIN)/pip
-	$(INSTALL) '.[fast,train]'
+	$(INSTALL) '.[fast,train,web]'
 	@touch $@
 
 .venv/test-installed: pyproject.toml constraints.txt | $(BIN)/pip
-	$(INSTALL) '.[fast,train,cluster,bench,dev]'
+	$(INSTALL) '.[fast,train,web,cluster,bench,dev]'
 	@touch $@ .venv/demo-installed

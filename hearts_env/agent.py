@@ -26,6 +26,10 @@ class Agent(ABC):
     def act(self, view: View, rng: np.random.Generator) -> NDArray[np.int64]:
         """(n,): a legal action for each row. All randomness must come from `rng`."""
 
+    def probabilities(self, view: View) -> NDArray[np.float64] | None:
+        """(n, actions): the policy behind its choices, for hints, or None if it has none."""
+        return None
+
     def prepare(self, rules: Rules) -> None:  # noqa: B027  (optional to override)
         """Called before play. Raise `AgentError` if the agent cannot play these rules."""
 

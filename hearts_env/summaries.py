@@ -1,6 +1,7 @@
-"""Rules in a few words, for `hearts variants` and the manual."""
+"""Rules in a few words, for `hearts variants`, the browser table and the manual."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from hearts_env.cards import CARD_NAMES, N_RANKS
 from hearts_env.rules import CHOICES, HEART_NAMES, RANGES, Rules
@@ -10,6 +11,34 @@ _CARD_FORMS = {
     "card_points": "changes, as in QS:10,JD:-10",
     "moon_cards": "cards",
     "removed_cards": "cards",
+}
+
+_EXAMPLES = {"card_points": "QS:10,JD:-10", "moon_cards": "QS AH KH", "moon_value": "26"}
+_SENTENCES = {
+    ("passing", "cycle"): "Pass three cards, in a direction that changes with each deal.",
+    ("passing", "none"): "",
+    ("first_lead", "lowest_club"): "The lowest club leads first.",
+    ("first_lead", "any_club"): "Whoever holds the lowest club leads first, with any club.",
+    ("first_lead", "eldest"): "The first lead moves left with each deal.",
+    ("cancel", "rank"): "Cards of equal rank cancel. A trick without a winner waits for the next.",
+    ("cancel", "identical"): "Two copies of a card cancel. A trick without a winner waits.",
+    (
+        "stock",
+        "draw_to_follow",
+    ): "You draw until you can follow. The last seat in takes what is left.",
+    ("stock", "draw_after_trick"): "After each trick everyone draws a card, the winner first.",
+    (
+        "widow",
+        "exchange",
+    ): "The first trick's winner takes the widow and discards as many, which score.",
+    ("widow", "first_winner"): "Any cards left over go to the first winner of a trick.",
+    ("pot", "fewest"): "Points are paid into the pot, and those with the fewest share it.",
+    ("pot", "clean"): "Points are paid into the pot, and those with none share it.",
+    ("moon", "add"): "the others score {}.",
+    ("moon", "subtract"): "you lose {} points.",
+    ("moon", "choose"): "give the others {} points, or lose as many yourself.",
+    ("winner", "survivors"): "Those at the target lose, or else the highest total does.",
+    ("winner", "lowest"): "The lowest total wins.",
 }
 
 
@@ -22,6 +51,59 @@ def option_rows(rules: Rules) -> list[tuple[str, str, str]]:
     return [
         (name, _value(getattr(rules, name)), allowed.get(name, "true, false")) for name in OPTIONS
     ]
+
+
+def option_fields(rules: Rules) -> list[dict[str, Any]]:
+    """The options that players commonly change, each with its value as it would be typed."""
+    fields = []
+    for name in OPTIONS[1 : OPTIONS.index("removed_cards")]:
+        value = getattr(rules, name)
+        if (name == "cancel" and not rules.two_decks) or (name == "max_bid" and not rules.auction):
+            continue
+        choices = ("false", "true") if isinstance(value, bool) else CHOICES.get(name)
+        example = _EXAMPLES.get(name)
+        fields.append(
+            {
+                "name": name,
+                "value": "" if example else _value(value),
+                "choices": choices,
+                "example": example,
+            }
+        )
+    return fields
+
+
+def statement(rules: Rules) -> list[str]:
+    """The rules in force, as a few sentences for a player."""
+    penalties = "the penalty suit" if rules.auction else "hearts"
+    ends = [f"at {rules.target} points"] * bool(rules.target) + [
+        f"after {rules.deals} deals"
+    ] * bool(rules.deals)
+    breaker = f"one{' or QS' * rules.queen_breaks_hearts}"
+    moon = _SENTENCES.get(("moon", rules.moon), "").format(rules.moon_value)
+    sentences = [
+        rules.auction
+        and "The highest bidder pays the bid into the pot, names the penalty suit and leads.",
+        "Each card of the penalty suit costs 1 chip."
+        if rules.auction
+        else f"Points, which are bad: {_points(rules.card_points)}.",
+        _SENTENCES.get(("passing", rules.passing), f"Pass three cards {rules.passing}."),
+        not rules.auction and _SENTENCES["first_lead", rules.first_lead],
+        "Follow suit if you can. The highest card of the led suit takes the trick.",
+        not rules.points_on_first_trick
+        and f"The first trick takes no {'penalty card' if rules.auction else 'points and no QS'}.",
+        rules.must_break_hearts and f"Do not lead {penalties} until {breaker} has been played.",
+        rules.hearts_instead_of_queen and "With only QS and hearts, you may lead any of them.",
+        *(
+            _SENTENCES.get((name, getattr(rules, name)))
+            for name in ("cancel", "stock", "widow", "pot")
+        ),
+        rules.moon != "none"
+        and f"Take all of {_value(rules.moon_cards)} to shoot the moon: {moon}",
+        rules.no_tricks_bonus and f"Taking no trick scores {rules.no_tricks_bonus}.",
+        f"The match ends {' or '.join(ends)}. {_SENTENCES['winner', rules.winner]}",
+    ]
+    return [sentence for sentence in sentences if isinstance(sentence, str) and sentence]
 
 
 def variants_table() -> str:

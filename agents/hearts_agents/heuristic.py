@@ -15,8 +15,9 @@ from hearts_env.cards import N_CARDS, SUITS, card_mask
 class Judgement:
     """The player's rules of thumb. Costs are in ordinary penalty cards."""
 
-    high_card: float = 1.5  # keeping a card that will win a trick
     low_card: float = 0.5  # keeping any card that is not the lowest out
+    high_card: float = 0.5  # keeping a card that will win a trick
+    points_at_large: float = 0.06  # ... for each point that is still out
     penalties_under: float = 1.5  # ... in a suit whose cards cost points
     heavy_under: float = 0.3  # ... above a heavy card that is still out, for each of its points
     own_heavy: float = 0.45  # keeping a heavy card, for each of its points
@@ -80,7 +81,9 @@ class HeuristicAgent(Agent):
         out = c.lower + c.higher
         height = c.lower / np.maximum(out, 1)
         penalties = c.points(worth.light, c.unseen | c.bit) / (out + 1)
-        risk = height**2 * (j.high_card + j.penalties_under * penalties) + j.low_card * height**0.5
+        at_large = (c.points_out(worth.heavy) + c.points_out(worth.light)).take(c.row)
+        winning = j.high_card + j.points_at_large * at_large + j.penalties_under * penalties
+        risk = height**2 * winning + j.low_card * height**0.5
         risk += j.heavy_under * c.points(worth.heavy, c.unseen_below)
         risk += j.own_heavy * c.points(worth.heavy, c.bit)
         return risk * np.float32(j.guarded) ** c.guards

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hearts_agents.options import Ints
 from hearts_env import Agent, AgentError, Rules, View
@@ -54,6 +55,9 @@ class FileAgent(Agent):
 
     def act(self, view: View, rng: np.random.Generator) -> Ints:
         return self.agent.act(view, rng)
+
+    def probabilities(self, view: View) -> NDArray[np.float64] | None:
+        return self.agent.probabilities(view)
 
     def close(self) -> None:
         if self._agent is not None:

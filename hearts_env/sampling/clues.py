@@ -54,11 +54,10 @@ def read_clues(view: View) -> Clues:
     # While passing, the cards chosen still count as the viewer's. Later they are the receiver's.
     passing = view.in_phase("pass")[:, None]
     receiver = np.where(passing, viewer, (viewer + view.pass_offset[:, None]) % rules.players)
-    passed = _pick_copies(view.passed, view.passed_twice, cards, play.second_copy,
-                          preferred=~passing & (play.seat == receiver), possible=~(played | held | face_down))  # fmt: skip
+    seen_played, unplaced = ~passing & (play.seat == receiver), ~(played | held | face_down)
+    passed = _pick_copies(view.passed, view.passed_twice, play, seen_played, unplaced)
     owner = np.where(passed, receiver, owner)
-    received = _pick_copies(view.received, view.received_twice, cards, play.second_copy,
-                            preferred=owner == viewer, possible=face_down)  # fmt: skip
+    received = _pick_copies(view.received, view.received_twice, play, owner == viewer, face_down)
 
     slot_holder, item_owner = holder[:, :, None], owner[:, None, :]
     in_hand_since, drawn_for = acquired[:, :, None], suit_drawn_for[:, :, None]
@@ -100,9 +99,10 @@ def read_clues(view: View) -> Clues:
 
 
 def _pick_copies(
-    mask: Ints, twice: Ints, cards: Ints, second: Flags, preferred: Flags, possible: Flags
+    mask: Ints, twice: Ints, play: "_Play", preferred: Flags, possible: Flags
 ) -> Flags:
     """An item for each of some cards: a preferred copy if there is one, or else a possible one."""
+    cards, second = play.cards, play.second_copy
     once, both = (each[:, None] >> cards & 1 == 1 for each in (mask, twice))
     merit = np.where(preferred, 2, possible.astype(int))
     twin = np.where(second, np.roll(merit, 1, 1), np.roll(np.where(second, merit, -1), -1, 1))
@@ -114,7 +114,7 @@ class _Play:
 
     def __init__(self, view: View) -> None:
         rules, events, n = view.rules, view.events, len(view)
-        cards = np.array(rules.deck)
+        self.cards = cards = np.array(rules.deck)
         self.second_copy = np.diff(cards, prepend=-1) == 0
         self.seat = np.full((n, len(cards)), NOBODY)
         self.time = np.full((n, len(cards)), NEVER)
@@ -173,7 +173,7 @@ class _Play:
 
 
 def _slots(view: View, play: _Play) -> tuple[Ints, Ints, Ints, Flags]:
-    """Each slot's holder, when it got the card, the suit the card must be, and whether discarded."""
+    """Each slot's holder, when it got the card, the suit it must be, and whether discarded."""
     rules, n = view.rules, len(view)
     slots, spare = np.arange(len(rules.deck)), len(rules.deck) - rules.cards_dealt
     holder = np.tile(

@@ -37,7 +37,7 @@ def shuffled(
     counts = free.sum(1)
     for count in np.unique(counts[counts > 1]):
         worlds = np.flatnonzero(counts == count)
-        # Each world lists its free slots in its own order, so shared cycles move them independently.
+        # Each world lists its free slots in its own order, so that worlds move independently.
         slots = np.where(free[worlds], rng.random((len(worlds), size)), 2).argsort(1)[:, :count].T
         items, bases = placing[worlds, slots], (source[worlds] * size + slots) * size
         for length in CYCLES * ROUNDS + tuple(range(5, min(count, 11))):

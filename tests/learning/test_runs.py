@@ -80,7 +80,7 @@ def test_a_loss_that_is_not_a_number_stops_the_run_and_keeps_the_checkpoint(tmp_
 
     monkeypatch.setattr(networks, "_NETWORKS", dict(networks._NETWORKS))
     register_network("unstable", Unstable)
-    with pytest.raises(HeartsError, match="no longer a number.*last good checkpoint"):
+    with pytest.raises(HeartsError, match=r"no longer a number.*last good checkpoint"):
         train(replace(TINY, network="unstable", network_settings={"width": 8}), tmp_path)
     assert all(each.isfinite().all() for each in make_agent(tmp_path).network.parameters())
 

@@ -61,8 +61,8 @@ def test_duck_beats_random_by_the_published_margin():
 
 
 def test_random_is_uniform_over_the_legal_actions(rng):
-    for name, options in (("standard", 13), ("auction", 27)):
-        view = Tables(name, 13_000, seed=0, streams=0, threads=1).view()
+    for rules, options in ((variant("greek"), 13), (variant("auction"), 27)):
+        view = Tables(rules, 13_000, seed=0, streams=0, threads=1).view()
         counts = np.bincount(
             make_agent("random").act(view, rng), minlength=view.action_mask().shape[1]
         )

@@ -13,7 +13,7 @@ EXAMPLE = f"exec:{shlex.join([sys.executable, str(ROOT / 'examples' / 'low_card_
 
 BOT = """
 import json, os, subprocess, sys, time
-helper = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(100)"], stdout=subprocess.DEVNULL)
+helper = subprocess.Popen(["sleep", "100"], stdout=subprocess.DEVNULL)
 open("pids", "a").write(f"{{os.getpid()}} {{helper.pid}} ")
 for number, line in enumerate(sys.stdin):
     open("heard", "a").write(line)

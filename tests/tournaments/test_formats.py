@@ -115,7 +115,8 @@ def test_the_order_of_the_arguments_changes_nothing():
 
 
 def test_a_tournament_in_a_file_as_people_save_it(tmp_path):
-    text = '\nVariant = "Black Maria"\nmatches = 3\n\n[agents]\nfloor = "Duck"\ndice = "random"\n[rules]\ntarget = "none"\ndeals = 2\n'
+    text = '\nVariant = "Black Maria"\nmatches = 3\n'
+    text += '\n[agents]\nfloor = "Duck"\ndice = "random"\n[rules]\ntarget = "none"\ndeals = 2\n'
     (tmp_path / "t.toml").write_text(text, "utf-8-sig", newline="\r\n")
     rules = variant("black-maria", target=None, deals=2)
     assert Tournament.load(tmp_path / "t.toml") == Tournament(

@@ -7,7 +7,7 @@ from hearts_agents.options import Floats
 from hearts_agents.search import SearchAgent
 from hearts_env import View
 
-# Points for each unit of log probability. It keeps noise in the rollouts from overruling the policy.
+# Points for each unit of log probability. It keeps the rollouts' noise from overruling the policy.
 TRUST = 0.25
 LEAST_PROBABILITY = 0.002
 

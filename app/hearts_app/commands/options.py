@@ -8,7 +8,7 @@ from contextlib import contextmanager, redirect_stdout
 from typing import Any, TypeAlias
 
 from hearts_env import RulesError
-from hearts_env.checks import brief, one_of
+from hearts_env.checks import brief, one_of, whole_number
 from hearts_env.files import parse_value
 from hearts_env.variants import OPTIONS
 
@@ -24,6 +24,16 @@ def add_rule_flags(parser: argparse.ArgumentParser) -> None:
         metavar="OPTION=VALUE",
         help="change a rule, as in players=5, target=none or card_points=QS:10,JD:-10; may repeat",
     )
+
+
+def add_browser_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--port", type=int, default=0, metavar="P", help="on 127.0.0.1 (default: any that is free)")
+    add("--no-browser", action="store_true", help="only print the address")
+
+
+def port(arguments: argparse.Namespace) -> int:
+    return whole_number("--port", arguments.port, 0, 65535)
 
 
 def rule_options(flags: Iterable[str]) -> dict[str, Any]:

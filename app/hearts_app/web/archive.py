@@ -1,0 +1,166 @@
+"""A file of records, indexed for browsing. A game is parsed in full only when it is opened."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from hearts_app.web.follower import Follower, Json
+from hearts_app.web.roster import Roster
+from hearts_env import FileError, Tables
+from hearts_env.checks import one_of, whole_number
+from hearts_env.files import AnyPath
+from hearts_env.records import Record, verify
+from hearts_env.records.jsonl import game_lines, parse_line
+from hearts_env.records.record import VERSION, to_json
+from hearts_env.summaries import statement
+from hearts_env.variants import describe
+
+MAX_GAMES = 2_000_000
+PAGE = 50
+MOST_SEATINGS_SHOWN = 100
+ORDERS = ("all", "moons", "swings")
+
+
+class Summary(NamedTuple):
+    agents: list[str]
+    totals: list[int]
+    moons: int
+    duplicate: tuple[int, int] | None  # a tournament's lineup and deal
+
+
+class Archive:
+    """Games are numbered from 1, as on the command line."""
+
+    def __init__(self, path: AnyPath) -> None:
+        self._lines: list[tuple[str, str]] = []
+        self._summaries: list[Summary] = []
+        self._duplicates: dict[tuple[int, int], list[int]] = defaultdict(list)
+        for number, (origin, line) in enumerate(game_lines(path), 1):
+            if number > MAX_GAMES:
+                raise FileError(f"{path} holds over {MAX_GAMES:,} games. Open a part of it.")
+            try:
+                summary = _summary(line)
+            except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+                summary = _summary(to_json(parse_line(line, origin)))
+            self._lines.append((origin, line))
+            self._summaries.append(summary)
+            if summary.duplicate:
+                self._duplicates[summary.duplicate].append(number)
+        if not self._lines:
+            raise FileError(f"{path} holds no games.")
+        self._record(1)
+
+    def listing(self, order: object, page: object) -> Json:
+        order, swings = one_of("order", order, ORDERS), dict[int, float]()
+        numbers: Any = range(1, len(self._lines) + 1)
+        if order == "moons":
+            numbers = [number for number in numbers if self._summaries[number - 1].moons]
+        elif order == "swings":
+            numbers = list(swings := self._swings)
+        pages = max(-(-len(numbers) // PAGE), 1)
+        start = PAGE * whole_number("page", page, 0, pages - 1)
+        games = [self._listed(n) | {"swing": swings.get(n)} for n in numbers[start : start + PAGE]]
+        return {
+            "count": len(numbers),
+            "pages": pages,
+            "games": games,
+            "duplicate": bool(self._duplicates),
+        }
+
+    def deal(self, number: object, deal: object, seat: object) -> Json:
+        """A scene before each action of one deal and one after the last: open, or for one seat."""
+        record = self._record(number)
+        viewer = None if seat is None else whole_number("seat", seat, 0, record.rules.players - 1)
+        scenes, moves = [], []
+        for follower, action in _steps(record, deal):
+            scenes.append(follower.open_scene() if viewer is None else follower.scene(viewer))
+            secret = scenes[-1]["phase"] in ("pass", "discard") and viewer not in (
+                None,
+                scenes[-1]["to_act"],
+            )
+            moves.append(None if action is None or secret else record.rules.action_names[action])
+        return {
+            "names": record.agents or [f"seat {each}" for each in range(record.rules.players)],
+            "title": describe(record.rules),
+            "rules": statement(record.rules),
+            "deals": len(record.deals),
+            "scenes": scenes,
+            "moves": moves,
+        }
+
+    def advice(self, number: object, deal: object, roster: Roster, agent: object) -> list[Json]:
+        steps = _steps(self._record(number), deal)
+        return [roster.advice(agent, f.tables.view()) for f, action in steps if action is not None]
+
+    def seatings(self, number: object, deal: object) -> list[Json]:
+        """The games that were played with this game's cards, each with one deal's tricks."""
+        game = self._number(number)
+        duplicate, found = self._summaries[game - 1].duplicate, []
+        for other in self._duplicates[duplicate][:MOST_SEATINGS_SHOWN] if duplicate else [game]:
+            record, tricks = self._record(other), list[Json]()
+            if whole_number("deal", deal, 0, MAX_GAMES) < len(record.deals):
+                for follower, _ in _steps(record, deal):
+                    if follower.last_trick and not (tricks and tricks[-1] is follower.last_trick):
+                        tricks.append(follower.last_trick)
+            found.append(self._listed(other) | {"tricks": tricks})
+        return found
+
+    @cached_property
+    def _swings(self) -> dict[int, float]:
+        """Each deal's first game, by how far apart the agents' means came out, largest first."""
+        swings = {}
+        for numbers in self._duplicates.values():
+            points = defaultdict(list)
+            for summary in (self._summaries[number - 1] for number in numbers):
+                for agent, total in zip(summary.agents, summary.totals, strict=False):
+                    points[agent].append(total / summary.agents.count(agent))
+            games = {a: sum(a in self._summaries[n - 1].agents for n in numbers) for a in points}
+            means = [sum(points[agent]) / games[agent] for agent in points] or [0]
+            swings[numbers[0]] = max(means) - min(means)
+        return dict(sorted(swings.items(), key=lambda item: -item[1]))
+
+    def _listed(self, number: int) -> Json:
+        agents, totals, moons, _ = self._summaries[number - 1]
+        return {"number": number, "agents": agents, "totals": totals, "moons": moons}
+
+    def _number(self, number: object) -> int:
+        return whole_number("The game's number", number, 1, len(self._lines))
+
+    def _record(self, number: object) -> Record:
+        origin, line = self._lines[self._number(number) - 1]
+        record = parse_line(line, origin)
+        verify([record])
+        return record
+
+
+def _summary(line: str) -> Summary:
+    found = json.loads(line)
+    if found["version"] != VERSION:
+        raise ValueError
+    deals, notes = found["deals"], found.get("notes") or {}
+    totals = [
+        sum(each) for each in zip(*(d["scores"] for d in deals if d.get("scores")), strict=True)
+    ]
+    place = (notes.get("lineup"), notes.get("deal"))
+    return Summary(
+        [str(name) for name in found.get("agents") or ()],
+        list(map(int, totals)),
+        sum(deal.get("shooter") is not None for deal in deals),
+        place if type(place[0]) is type(place[1]) is int else None,
+    )
+
+
+def _steps(record: Record, deal: object) -> Iterator[tuple[Follower, int | None]]:
+    """The table before each action of one of the record's deals, and after the last."""
+    wanted = whole_number("deal", deal, 0, len(record.deals) - 1)
+    tables = Tables(record.rules, seed=0, episode=record.episode, autoreset=False)
+    tables.reset(decks=[each.deck for each in record.deals], first_deal=record.deals[0].number)
+    follower = Follower(tables)
+    for earlier in record.deals[:wanted]:
+        follower.skip(earlier)
+    for action in record.deals[wanted].actions:
+        yield follower, action
+        follower.act(action)
+    yield follower, None

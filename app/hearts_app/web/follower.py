@@ -1,0 +1,115 @@
+"""`Follower`: one table, stepped action by action, with what a person at it would remember."""
+
+import copy
+from collections import Counter
+from typing import Any
+
+import numpy as np
+
+from hearts_env import Rules, Tables, View
+from hearts_env.cards import CARD_NAMES, card_names
+from hearts_env.records import Deal
+from hearts_env.refusals import why_illegal
+from hearts_env.turn import turn_fields
+
+Json = dict[str, Any]
+
+
+class Follower:
+    """After a deal's last action the scene stays on that deal, until `next_deal`."""
+
+    def __init__(self, tables: Tables) -> None:
+        self.tables, self.rules = tables, tables.rules
+        self.deals: list[Deal] = []
+        self.winners: list[int] | None = None
+        self.finished = False
+        self.next_deal()
+
+    @property
+    def between_deals(self) -> bool:
+        return self._ended is not None
+
+    def next_deal(self) -> None:
+        self._ended: Tables | None = None
+        self._actions: list[int] = []
+        self.last_trick: Json | None = None
+
+    def copy(self) -> "Follower":
+        twin = copy.copy(self)
+        twin.tables, twin.deals, twin._actions = self.tables.copy(), [*self.deals], [*self._actions]
+        return twin
+
+    def skip(self, deal: Deal) -> None:
+        """Play a whole recorded deal that another follows."""
+        for action in deal.actions:
+            self.tables.step([action])
+        self.deals.append(deal)
+
+    def act(self, action: int) -> None:
+        """Raises the engine's own error for an illegal action, and then changes nothing."""
+        lone, before = self.tables.copy(episode="deal"), self.tables.view()
+        number, deck = int(self.tables.deal[0]), self.tables.decks()[0].tolist()
+        result = self.tables.step([action])
+        lone.step([action])
+        self._actions.append(action)
+        after = lone.view(0)
+        if after.tricks_done[0] > before.tricks_done[0]:
+            takers = np.flatnonzero(after.tricks[0] - before.tricks[0]).tolist()
+            plays = _plays(self.rules, turn_fields(after)[0]["tricks"][-1])
+            self.last_trick = {"plays": plays, "winner": takers[0] if takers else None}
+        if result.deal_ended[0]:
+            shooter = int(result.moons[0].argmax()) if result.moons.any() else None
+            self.deals.append(Deal(number, deck, self._actions, result.scores[0].tolist(), shooter))
+            self._ended, self.finished = lone, bool(self.tables.done[0])
+            if result.terminated[0]:
+                self.winners = np.flatnonzero(result.winners[0]).tolist()
+
+    def scene(self, seat: int) -> Json:
+        """What `seat` sees. Every card in it comes from that seat's `View` or a played trick."""
+        view = self._shown.view(seat)
+        known = turn_fields(view)[0]
+        del known["tricks"]
+        spare = len(self.rules.deck) - self.rules.cards_dealt
+        return known | {
+            "to_act": None if self.between_deals else int(view.to_act[0]),
+            "trick": _plays(self.rules, known["trick"]),
+            "last_trick": self.last_trick,
+            "tricks_done": int(view.tricks_done[0]),
+            "tricks_won": view.tricks[0].tolist(),
+            "broken": bool(view.broken[0]) if self.rules.must_break_hearts else None,
+            "widow_size": spare * (self.rules.widow != "none"),
+            "refusals": _refusals(view, known),
+            "sheet": [{"scores": deal.scores, "shooter": deal.shooter} for deal in self.deals],
+            "finished": self.finished,
+            "winners": self.winners,
+        }
+
+    def open_scene(self) -> Json:
+        """The scene with every card face up, for replays."""
+        views = [self._shown.view(seat) for seat in range(self.rules.players)]
+        scene = self.scene(max(int(views[0].widow_seat[0]), 0))
+        spare = [CARD_NAMES[card] for card in self._shown.decks()[0][self.rules.cards_dealt :]]
+        return scene | {
+            "seat": None,
+            "hands": [card_names(view.hand[0], view.hand_twice[0]) for view in views],
+            "stock": spare[len(spare) - scene.get("stock_size", 0) :],
+            "widow": spare * (self.rules.widow != "none"),
+        }
+
+    @property
+    def _shown(self) -> Tables:
+        return self.tables if self._ended is None else self._ended
+
+
+def _plays(rules: Rules, trick: list[tuple[int, str]]) -> list[Json]:
+    kinds = [card[0] if rules.cancel == "rank" else card for _, card in trick]
+    equals = Counter(kinds)
+    return [
+        {"seat": seat, "card": card, "cancelled": equals[kind] > 1}
+        for (seat, card), kind in zip(trick, kinds, strict=True)
+    ]
+
+
+def _refusals(view: View, known: Json) -> dict[str, str]:
+    illegal = [card for card in known["hand"] if known["legal"] and card not in known["legal"]]
+    return {card: why_illegal(view, CARD_NAMES.index(card)) for card in illegal}

@@ -1,0 +1,112 @@
+"""The page's requests, for playing and for replaying."""
+
+import secrets
+import threading
+import time
+from collections import OrderedDict
+from pathlib import Path
+from typing import Any
+
+from flask import Flask, abort
+
+from hearts_app.commands.options import rule_options
+from hearts_app.web.archive import Archive
+from hearts_app.web.follower import Json
+from hearts_app.web.live import LiveGame
+from hearts_app.web.roster import Roster
+from hearts_app.web.server import body, guarded_app
+from hearts_env import variant, variant_names
+from hearts_env.settings import text_list
+from hearts_env.summaries import option_fields
+from hearts_env.variants import find_variant
+
+MAX_GAMES = 32
+
+
+def play_app(roster: Roster, folder: Path, seed: int | None = None) -> Flask:
+    app, games = guarded_app(), OrderedDict[str, LiveGame]()
+    # Neither games nor agents may be used by two requests at once.
+    lock = threading.Lock()
+
+    def find(key: str) -> LiveGame:
+        if key not in games:
+            abort(
+                404, "That game is no longer here. Its finished deals are saved. Start a new one."
+            )
+        games.move_to_end(key)
+        return games[key]
+
+    @app.get("/api/setup")
+    def setup() -> Json:
+        return {
+            "mode": "play",
+            "agents": roster.names,
+            "variants": list(map(_offer, variant_names())),
+        }
+
+    @app.post("/api/games")
+    def start() -> Json:
+        asked, key = body(), secrets.token_hex(12)
+        options = rule_options(text_list("options", asked.get("options", [])))
+        rules = variant(asked.get("variant", "standard"), **options)
+        file = folder / f"{time.strftime('%Y%m%d-%H%M%S')}-{rules.name}-{key[:4]}.jsonl"
+        with lock:
+            game = LiveGame(rules, asked.get("agents"), roster, seed, file)
+            opening = game.opening()
+            games[key] = game
+            if len(games) > MAX_GAMES:
+                games.popitem(last=False)
+        return {"game": key} | opening
+
+    @app.get("/api/games/<key>")
+    def state(key: str) -> Json:
+        with lock:
+            return find(key).state()
+
+    @app.post("/api/games/<key>/moves")
+    def move(key: str) -> Json:
+        asked = body()
+        with lock:
+            return find(key).move(asked.get("turn"), asked.get("actions"))
+
+    @app.post("/api/games/<key>/hints")
+    def hint(key: str) -> Json:
+        asked = body()
+        with lock:
+            return find(key).hint(asked.get("turn"), roster, asked.get("agent"))
+
+    return app
+
+
+def replay_app(roster: Roster, archive: Archive) -> Flask:
+    app, lock = guarded_app(), threading.Lock()
+
+    @app.get("/api/setup")
+    def setup() -> Json:
+        return {"mode": "replay", "agents": roster.names}
+
+    @app.post("/api/records")
+    def listing() -> Json:
+        return archive.listing(body().get("order", "all"), body().get("page", 0))
+
+    @app.post("/api/records/<int:number>")
+    def deal(number: int) -> Json:
+        return archive.deal(number, body().get("deal", 0), body().get("seat"))
+
+    @app.post("/api/records/<int:number>/seatings")
+    def seatings(number: int) -> list[Json]:
+        return archive.seatings(number, body().get("deal", 0))
+
+    @app.post("/api/records/<int:number>/advice")
+    def advice(number: int) -> list[Json]:
+        asked = body()
+        with lock:
+            return archive.advice(number, asked.get("deal", 0), roster, asked.get("agent"))
+
+    return app
+
+
+def _offer(name: str) -> dict[str, Any]:
+    rules, found = variant(name), find_variant(name)
+    seats = {"players": rules.players, "seats": sorted(found.seats)}
+    return {"name": name, "summary": found.summary, **seats, "options": option_fields(rules)}

@@ -1,0 +1,92 @@
+"""The web server's guards, and running it. It serves one person, on this machine."""
+
+import logging
+import os
+import socket
+import threading
+import webbrowser
+from typing import Any
+
+from flask import Flask, Response, abort, jsonify, request
+from werkzeug.exceptions import HTTPException
+from werkzeug.serving import make_server
+
+from hearts_app.web.live import StaleMoveError
+from hearts_env import HeartsError
+
+HOST = "127.0.0.1"
+LOCAL_NAMES = (HOST, "localhost")
+MAX_REQUEST_BYTES = 2**14
+
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'; form-action 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+
+
+def guarded_app() -> Flask:
+    """An app that serves the page, and answers only requests that the page itself could make."""
+    app = Flask(__name__)
+    app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
+    app.json.sort_keys = False  # type: ignore[attr-defined]
+
+    @app.before_request
+    def refuse_strangers() -> None:
+        host = request.headers.get("Host", "")
+        name, _, port = host.partition(":")
+        # Checking the name defeats DNS rebinding. Any port will do, so that a tunnel works.
+        if name not in LOCAL_NAMES or not (port.isdecimal() or not port):
+            abort(403, "This server answers only to localhost.")
+        if request.headers.get("Origin", f"http://{host}") != f"http://{host}":
+            abort(403, "This server answers only its own page.")
+
+    @app.after_request
+    def add_headers(response: Response) -> Response:
+        response.headers.update(_HEADERS)
+        return response
+
+    @app.errorhandler(HTTPException)
+    def explain_refusal(error: HTTPException) -> tuple[Response, int]:
+        return jsonify(error=error.description), error.code or 500
+
+    @app.errorhandler(HeartsError)
+    def explain_bad_input(error: HeartsError) -> tuple[Response, int]:
+        return jsonify(error=str(error)), 409 if isinstance(error, StaleMoveError) else 400
+
+    @app.get("/")
+    def page() -> Response:
+        return app.send_static_file("index.html")
+
+    return app
+
+
+def body() -> dict[str, Any]:
+    """The request's JSON object. A foreign page cannot send JSON without asking first."""
+    try:
+        found = request.get_json()
+    except RecursionError:
+        found = None
+    if not isinstance(found, dict):
+        abort(400, "Send a JSON object.")
+    return found
+
+
+def serve(app: Flask, port: int, browser: bool) -> None:
+    """Serve until Ctrl-C. Port 0 takes any that is free."""
+    try:
+        listener = socket.create_server((HOST, port))
+    except OSError as error:
+        cause = os.strerror(error.errno or 0)
+        raise HeartsError(
+            f"Cannot listen on port {port}: {cause}. Choose another with --port."
+        ) from None
+    logging.getLogger("werkzeug").setLevel(logging.ERROR)
+    with listener:
+        server = make_server(HOST, port, app, threaded=True, fd=listener.fileno())
+        address = f"http://{HOST}:{listener.getsockname()[1]}/"
+        print(f"The table is at {address} until Ctrl-C.", flush=True)
+        if browser:
+            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        server.serve_forever()

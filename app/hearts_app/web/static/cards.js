@@ -1,0 +1,50 @@
+// Cards, drawn from their names, such as "QS".
+
+import { el } from "./dom.js";
+
+export const SUIT_WORDS = { C: "clubs", D: "diamonds", H: "hearts", S: "spades" };
+const RANK_WORDS = { T: "10", J: "jack", Q: "queen", K: "king", A: "ace" };
+const SVG = "http://www.w3.org/2000/svg";
+
+export const isCard = (action) => action.length === 2;
+
+export function inWords(action) {
+  if (isCard(action)) return `${RANK_WORDS[action[0]] ?? action[0]} of ${SUIT_WORDS[action[1]]}`;
+  return action.startsWith("name") ? `name ${SUIT_WORDS[action.at(-1)]}` : action;
+}
+
+export function suitSymbol(suit) {
+  const [svg, use] = ["svg", "use"].map((tag) => document.createElementNS(SVG, tag));
+  use.setAttribute("href", `#suit-${suit}`);
+  svg.setAttribute("aria-hidden", "true");
+  svg.append(use);
+  return svg;
+}
+
+function labelled(name, { note = "", ...attributes }) {
+  return { "data-card": name, "data-suit": name[1], "aria-label": inWords(name) + note, ...attributes };
+}
+
+const rank = (name) => (name[0] === "T" ? "10" : name[0]);
+
+export function card(name, attributes = {}) {
+  const corner = el("span.corner", {}, rank(name), suitSymbol(name[1]));
+  const [tag, role] = attributes.onclick ? ["button", null] : ["span", "img"];
+  const court = "JQK".includes(name[0]);
+  return el(`${tag}.card`, labelled(name, { role, ".court": court, ...attributes }), corner, suitSymbol(name[1]));
+}
+
+// A card small enough to stand in a line of text.
+export function chip(name, attributes = {}) {
+  return el("span.chip", labelled(name, { role: "img", ...attributes }), rank(name), suitSymbol(name[1]));
+}
+
+export const chips = (names) => el("span.chips", {}, names.map((name) => chip(name)));
+export const move = (action) => (isCard(action) ? chip(action) : el("strong", {}, inWords(action)));
+
+export function likeliest(probabilities) {
+  const likely = Object.entries(probabilities ?? {}).filter(([, chance]) => chance >= 0.005);
+  likely.sort((a, b) => b[1] - a[1]);
+  const shown = likely.slice(0, 5).map(([action, chance]) => el("span", {}, move(action), ` ${Math.round(100 * chance)}%`));
+  return el("span.chances", {}, shown);
+}

@@ -1,0 +1,57 @@
+"""The manual's examples run, and its tables say what the code says."""
+
+import re
+from dataclasses import fields
+
+import pytest
+
+import hearts_env
+from hearts_agents.neural import networks
+from hearts_arena import Tournament
+from hearts_env.summaries import variants_table
+from hearts_training import Settings
+from helpers import ONE_OF_EACH_MECHANISM, ROOT
+
+PAGES = {page.name: page for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}
+TEXTS = {name: page.read_text("utf-8") for name, page in sorted(PAGES.items())}
+
+
+def blocks(name, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", TEXTS[name], re.S | re.M)
+
+
+@pytest.mark.parametrize("name", [name for name in TEXTS if blocks(name, "python")])
+def test_the_examples_run(name, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(hearts_env.variants, "_VARIANTS", dict(hearts_env.variants._VARIANTS))
+    monkeypatch.setattr(networks, "_NETWORKS", dict(networks._NETWORKS))
+    for code in blocks(name, "python"):
+        exec(compile(code, name, "exec"), {})
+    assert capsys.readouterr().out
+
+
+def test_the_settings_files_load(tmp_path):
+    (tmp_path / "league.toml").write_text(blocks("tournaments.md", "toml")[0])
+    assert Tournament.load(tmp_path / "league.toml").rules.players == 5
+    assert Settings.load(ROOT / "training" / "recipes" / "ppo.toml").variant == "openspiel"
+
+
+def test_the_table_of_variants_is_the_generated_one():
+    assert variants_table() in TEXTS["variants.md"]
+
+
+def test_every_option_setting_and_part_is_described():
+    rules = [hearts_env.variant(name) for name in ONE_OF_EACH_MECHANISM]
+    parts = {part.name for each in rules for part in hearts_env.Tables(each).encoding.parts(each)}
+    for page, names in {
+        "variants.md": hearts_env.variants.OPTIONS,
+        "training.md": [each.name for each in fields(Settings)],
+        "environments.md": parts,
+    }.items():
+        assert [name for name in names if f"`{name}`" not in TEXTS[page]] == []
+
+
+def test_links_lead_somewhere():
+    for name, text in TEXTS.items():
+        for target in re.findall(r"\]\((?!http)([^)#]+)", text):
+            assert (PAGES[name].parent / target).exists(), f"{name}: {target}"
