@@ -99,7 +99,7 @@ def statement(rules: Rules) -> list[str]:
             for name in ("cancel", "stock", "widow", "pot")
         ),
         rules.moon != "none"
-        and f"Take all of {_value(rules.moon_cards)} to shoot the moon: {moon}",
+        and f"Take all of {_value(rules.moon_cards).replace(' ', ', ')} to shoot the moon: {moon}",
         rules.no_tricks_bonus and f"Taking no trick scores {rules.no_tricks_bonus}.",
         f"The match ends {' or '.join(ends)}. {_SENTENCES['winner', rules.winner]}",
     ]

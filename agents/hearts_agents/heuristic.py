@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hearts_agents.counting import Count
-from hearts_agents.options import Floats, Ints, count
+from hearts_agents.options import Floats, Ints, count, highest
 from hearts_env import Agent, View
 from hearts_env.cards import N_CARDS, SUITS, card_mask
 
@@ -15,22 +14,23 @@ from hearts_env.cards import N_CARDS, SUITS, card_mask
 class Judgement:
     """The player's rules of thumb. Costs are in ordinary penalty cards."""
 
-    low_card: float = 0.5  # keeping any card that is not the lowest out
-    high_card: float = 0.5  # keeping a card that will win a trick
+    low_card: float = 0.75  # keeping any card that is not the lowest out
+    high_card: float = 0.7  # keeping a card that will win a trick
     points_at_large: float = 0.06  # ... for each point that is still out
-    penalties_under: float = 1.5  # ... in a suit whose cards cost points
+    penalties_under: float = 1.0  # ... in a suit whose cards cost points
     heavy_under: float = 0.3  # ... above a heavy card that is still out, for each of its points
-    own_heavy: float = 0.45  # keeping a heavy card, for each of its points
+    own_heavy: float = 0.3  # keeping a heavy card, for each of its points
     guarded: float = 0.7  # the share of a card's risk that is left with one more card below it
-    void: float = 1.0  # the gain from emptying a suit
-    give_away: float = 0.3  # the gain from each point that another seat takes
-    keep_bonus: float = 0.6  # how much of a bonus its holder, or a higher card, can hope for
+    void: float = 0.7  # the gain from emptying a suit
+    give_away: float = 0.4  # the gain from each point that another seat takes
+    keep_bonus: float = 0.7  # how much of a bonus its holder, or a higher card, can hope for
     smoke_out: float = 0.08  # leading below a heavy card, for each of its points
-    on_lead: float = 0.3  # having to lead the next trick
-    overtakes: float = 0.3  # the chance that a seat that could duck takes the trick anyway
-    dumps: float = 1.0  # how readily a void seat throws its points
-    moon_alarm: float = 0.5  # the share of the moon, or of the deal, at which to stop a shooter
-    stop_moon: float = 6.0  # the gain from stopping one
+    on_lead: float = 0.7  # having to lead the next trick
+    overtakes: float = 0.12  # the chance that a seat that could duck takes the trick anyway
+    dumps: float = 1.8  # how readily a void seat throws its points
+    moon_alarm: float = 0.5  # a shooter's progress at which to start stopping it
+    stop_moon: float = 7.0  # the gain from stopping one, for each unit of progress
+    keep_stoppers: float = 1.2  # how much of a high card's risk then turns into worth
     bid_share: float = 0.25  # of the risk that naming the suit saves, how much to bid
 
 
@@ -70,7 +70,7 @@ class HeuristicAgent(Agent):
         leads = view.led_suit.take(c.row) < 0
 
         play = relief - wins * (points + j.on_lead) + (1 - wins) * j.give_away * c.value
-        exposed = c.points(c.worth.heavy, c.unseen & (1 << _top_rank(c)) - 1 | c.mine) > 0
+        exposed = c.points(c.worth.heavy, c.unseen & (1 << highest(c.mine)) - 1 | c.mine) > 0
         play += leads * ~exposed * j.smoke_out * c.points(c.worth.heavy, c.unseen_above)
         play += self._against_a_moon(c, wins, relief)
         return np.where(passing, relief, np.where(discarding, relief - c.value, play))
@@ -137,7 +137,8 @@ class HeuristicAgent(Agent):
     def _against_a_moon(self, c: Count, wins: Floats, relief: Floats) -> Floats:
         """Against a likely shooter: take a cheap point, give it none, and keep the stoppers."""
         view, j = c.view, self.judgement
-        shooting, shooter = _likely_shooter(view, j.moon_alarm)
+        progress, shooter = _moon_progress(view)
+        shooting = progress >= j.moon_alarm
         if not shooting.any():
             return np.zeros(1, np.float32)
         moon_cards = card_mask(view.rules.moon_cards or ())
@@ -148,7 +149,11 @@ class HeuristicAgent(Agent):
         shooters_card = view.trick[np.arange(len(view)), shooter]
         shooter_beaten = ((shooters_card >= 0) & (shooters_card != c.best)).take(c.row)
         stops = np.where(c.beats, wins * has_points, is_moon_card & shooter_beaten)
-        gain: Floats = j.stop_moon * stops - 1.2 * relief * (1 - stops) * (c.value < 2)
+        is_heavy = c.points(c.worth.heavy, c.bit) > 0
+        gain: Floats = (
+            j.stop_moon * progress.take(c.row) * stops
+            - j.keep_stoppers * relief * (1 - stops) * ~is_heavy
+        )
         return gain * shooting.take(c.row)
 
     def _call(self, view: View) -> Ints:
@@ -167,20 +172,15 @@ class HeuristicAgent(Agent):
         return np.where(view.in_phase("name"), names, N_CARDS + chips)
 
 
-def _top_rank(c: Count) -> Ints:
-    """The rank of the highest card in hand of each card's suit."""
-    return np.frexp(c.mine)[1].astype(np.int64) - 1
-
-
-def _likely_shooter(view: View, alarm: float) -> tuple[NDArray[np.bool_], Ints]:
-    """Rows where one other seat has every moon card so far, and has won enough to be feared."""
+def _moon_progress(view: View) -> tuple[Floats, Ints]:
+    """The other seat with every moon card so far, and its shares of them and of the tricks."""
     takers, rows = view.took_moon_card, np.arange(len(view))
     shooter = takers.argmax(1)
     alone = (takers.sum(1) == 1) & (shooter != view.seat)
     moon_cards = card_mask(view.rules.moon_cards or ())
     cards = count(view.taken[rows, shooter] & moon_cards) / max(moon_cards.bit_count(), 1)
     tricks = view.tricks[rows, shooter] / (len(view.rules.deck) / view.rules.players)
-    return alone & (cards + tricks >= alarm), shooter
+    return (alone * (cards + tricks)).astype(np.float32), shooter
 
 
 def _choose_moon(view: View) -> Ints:

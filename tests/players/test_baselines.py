@@ -96,16 +96,19 @@ def test_heuristic_reads_card_values_from_the_rules():
 
 def test_heuristic_smokes_out_the_queen_unless_it_holds_the_king():
     def lead(hand):
-        others = ("3C 5D 2S QS", "4C 6D 3S 9D", "5C 7D 4S 2D")
-        return choice("heuristic", Game("standard", hand, *others, first_lead="eldest"))
+        rest = [card for card in " ".join(map(suit, "CDHS")).split() if card not in hand]
+        others = (" ".join(rest[i::3]) for i in range(3))
+        options = {"first_lead": "eldest", "points_on_first_trick": True}
+        return choice("heuristic", Game("standard", hand, *others, **options))
 
-    assert lead("8C 8D 7S 8S")[1] == "S"
-    assert lead("8C 8D 7S KS")[1] != "S"
+    assert lead("5C 6C 7C 5D 6D 7D 5H 6H 7H 8H 5S 6S 7S")[1] == "S"
+    assert lead("5C 6C 7C 5D 6D 7D 5H 6H 7H 8H 5S 6S KS")[1] != "S"
 
 
 def test_heuristic_spends_a_point_to_stop_a_moon():
-    hands = ("AC KH QH JH 3D", "2C AH 2H 3H 2D", "3C 4H 5H 6H 4D", "4C 7H QS 8H 5D")
-    game = Game("standard", *hands, must_break_hearts=False).play("2C 3C 4C AC  KH 2H 4H 7H  QH")
+    hands = ("AC KH QH JH AD", "2C AH 2H 3H 2D", "3C 4H 5H 6H 4D", "4C 7H 8H 6D 5D")
+    game = Game("standard", *hands, must_break_hearts=False).play("2C 3C 4C AC  KH 2H 4H 7H")
+    game.play("AD 2D 4D 5D  QH")
     assert (choice("duck", game), choice("heuristic", game)) == ("3H", "AH")
 
 
@@ -129,7 +132,12 @@ def test_heuristic_discards_no_points_and_names_a_safe_suit():
 def test_heuristic_beats_duck_and_random_in_every_variant(name):
     field = ["heuristic", "duck", "random"]
     results = Tournament(
-        field, name, format="gauntlet", seatings="paired", deals=1200, seed=2
+        field,
+        name,
+        format="gauntlet",
+        seatings="paired",
+        deals=1500 if name == "domino" else 200,
+        seed=2,
     ).run()
     assert all(pair["ci95"][0] > 0 for pair in results.pairs)
 

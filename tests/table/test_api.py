@@ -59,15 +59,25 @@ def test_a_deal_is_played_and_saved_and_no_answer_holds_a_hidden_card(client, na
     tables.reset(decks=[record.deals[0].deck], first_deal=0)
     for action in [*record.deals[0].actions, None]:
         view = tables.view(0)
-        seen = view.hand | view.passed | view.gone | view.widow | view.taken[:, 0]
-        position = (view.phase[0], view.tricks_done[0], *view.hand_sizes[0], (view.trick >= 0).sum())
+        seen = view.hand | view.passed | view.gone | view.widow | view.discards | view.taken[:, 0]
+        position = (
+            view.phase[0],
+            view.tricks_done[0],
+            *view.hand_sizes[0],
+            (view.trick >= 0).sum(),
+        )
         known.setdefault(position, set(card_names(seen[0])))
         tables.step([action or 0])
     for answer in answers:
         assert set(answer) <= {"game", "turn", "names", "title", "rules", "scenes"}
         assert str(SEED) not in json.dumps(answer)
         for scene in answer["scenes"]:
-            position = (scene["phase"], scene["tricks_done"], *scene["hand_sizes"], len(scene["trick"]))
+            position = (
+                scene["phase"],
+                scene["tricks_done"],
+                *scene["hand_sizes"],
+                len(scene["trick"]),
+            )
             reasons = set(CARD.findall(json.dumps(scene.pop("refusals")))) - {"QS"}
             assert set(CARD.findall(json.dumps(scene))) | reasons <= known[position]
 

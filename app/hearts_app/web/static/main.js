@@ -16,6 +16,7 @@ async function route(opening) {
   const [{ signal }, key] = [leaving, location.hash.slice(1).replace(/\W/g, "")];
   main.ariaBusy = false;
   warn();
+  scrollTo(0, 0);
   if (setup.mode === "replay") {
     return Number(key) ? showReplay(main, setup.agents, Number(key), signal) : showLibrary(main, signal);
   }

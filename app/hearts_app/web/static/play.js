@@ -106,7 +106,7 @@ export function showGame(main, agents, key, first, signal) {
     } else if (scene.phase === "pass") {
       picked = picked.includes(index) ? picked.filter((each) => each !== index) : [...picked, index].slice(-PASS_SIZE);
       drawControls();
-      (picked.length === PASS_SIZE ? calls.firstChild : hand.children[index]).focus();
+      (picked.length === PASS_SIZE ? calls.firstChild : hand.children[index]).focus({ preventScroll: true });
     } else if (scene.legal.includes(name)) {
       send([name]);
     }

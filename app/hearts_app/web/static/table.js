@@ -40,7 +40,7 @@ function seatTile(scene, names, seat, place) {
   return el(
     "div.seat",
     { ...place, ".to-act": seat === scene.to_act, title: seatName(names, seat) },
-    el("strong", {}, seatName(names, seat)),
+    el("strong", {}, el("span", {}, names[seat]), seatName(names, seat).slice(names[seat].length)),
     el("span", {}, plural(scene.points[seat], "pt"), el("span.count", {}, plural(scene.hand_sizes[seat], "card"))),
     notes.length > 0 && el("em", {}, notes.join(", ")),
   );
@@ -50,7 +50,7 @@ export function facts(scene, names) {
   const suit = scene.penalty_suit === undefined ? "H" : scene.penalty_suit;
   const widowSeat = scene.widow_seat == null ? "face down" : `taken by ${seatName(names, scene.widow_seat)}`;
   const items = [
-    [`Deal ${scene.deal + 1}`],
+    [`Deal ${scene.sheet.length + (scene.phase !== "over")}`],
     scene.pot !== undefined && [`Pot: ${plural(scene.pot, "chip")}`],
     scene.penalty_suit && [`Penalty suit: ${SUIT_WORDS[suit]}`],
     suit && scene.broken !== null && [`${SUIT_WORDS[suit]} ${scene.broken ? "broken" : "not broken"}`],
