@@ -14,7 +14,9 @@ from hearts_env.rules import Rules
 _ALWAYS_FITS = 2**26
 
 
-def action_indices(actions: ArrayLike, tables: int, rules: Rules) -> Ints:
+def action_indices(
+    actions: ArrayLike, tables: int, rules: Rules, where: Flags | None = None
+) -> Ints:
     """One int64 for each table. Whether each is in range and legal is the engine's to check."""
     array = _as_array(actions)
     if array.shape != (tables,):
@@ -25,7 +27,10 @@ def action_indices(actions: ArrayLike, tables: int, rules: Rules) -> Ints:
         return _for_kernels(array, np.int64)
     if array.dtype.kind in "UO":
         given: Any = array.tolist() if isinstance(actions, np.ndarray) else actions
-        return np.array([rules.parse_action(action) for action in given], np.int64)
+        read = np.ones(tables, bool) if where is None else where
+        return np.array(
+            [rules.parse_action(a) if r else 0 for a, r in zip(given, read, strict=True)], np.int64
+        )
     raise MalformedActionError(f"Actions must be whole numbers or names, not {array.dtype}.")
 
 

@@ -201,7 +201,7 @@ class Tables:
         """
         batch = self._batch
         chosen = None if where is None else arguments.table_mask(where, batch.size)
-        indices = arguments.action_indices(actions, batch.size, self.rules)
+        indices = arguments.action_indices(actions, batch.size, self.rules, chosen)
         result = empty_result(batch.size, batch.spec.players)
         refused = batch.step(indices, chosen, result)
         if refused != ACCEPTED:

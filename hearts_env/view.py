@@ -243,7 +243,7 @@ class View:
 
     def random_actions(self, rng: np.random.Generator) -> Ints:
         """(n,): a uniformly random legal action for each row where the seat is to act."""
-        return self._batch.random_actions(rng.integers(2**63, size=len(self)))
+        return self._batch.random_actions((rng.random(len(self)) * 2.0**63).astype(np.int64))
 
     def observe(self) -> Bytes:
         """(n, size): the default observation."""

@@ -136,5 +136,6 @@ def _start_worker(key: str, packed: bytes, parent: int) -> None:
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.dup2(2, 1)  # what agents print must not get into the results on standard output
     threading.Thread(target=follow_parent, daemon=True).start()
     _adopt(key, packed)

@@ -5,7 +5,7 @@ import pytest
 
 from hearts_app.bench import ours, suites
 from hearts_env import variant_names
-from helpers import DATA
+from helpers import DATA, run_hearts
 
 RECORDS = DATA / "v1" / "records.jsonl"
 
@@ -34,6 +34,16 @@ def test_json_is_all_that_is_printed_even_when_an_agent_prints(hearts, tmp_path)
     (pair,) = json.loads(output)["pairs"]
     assert (code, pair["a"], errors) == (0, "random", "hello\n")
     assert pair["ci95"][0] < pair["margin"] < pair["ci95"][1] < 0
+
+
+@pytest.mark.slow
+def test_json_stays_clean_when_an_agent_prints_in_a_worker(tmp_path):
+    (tmp_path / "loud.py").write_text(
+        "print('hi', flush=True)\nfrom hearts_agents.baselines import *"
+    )
+    flags = ["--deals", 2, "--workers", 2, "--json"]
+    done = run_hearts("tournament", "duck", "loud.py:DuckAgent", *flags, cwd=tmp_path)
+    assert json.loads(done.stdout)["pairs"][0]["margin"] == 0
 
 
 def test_flags_override_a_tournament_file(hearts, tmp_path):

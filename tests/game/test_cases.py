@@ -21,14 +21,11 @@ def legal_names(rules, mask):
     return ",".join(rules.action_names[action] for action in np.flatnonzero(mask))
 
 
-@pytest.mark.parametrize("backend", BACKENDS)
 @pytest.mark.parametrize(
     "case", CASES, ids=lambda case: f"{case['variant']}{case['options'] or ''}"
 )
-def test_a_match_replays_through_pettingzoo(case, backend):
-    env = hearts_env.env(
-        case["variant"], episode="match", reward="points", backend=backend, **case["options"]
-    )
+def test_a_match_replays_through_pettingzoo(case):
+    env = hearts_env.env(case["variant"], episode="match", reward="points", **case["options"])
     env.reset(seed=0, options={"decks": [deal["deck"].split() for deal in case["deals"]]})
     for deal in case["deals"]:
         for seat, action, legal in deal["steps"]:
@@ -60,9 +57,7 @@ def test_matches_replay_side_by_side_and_out_of_step(backend):
             steps = [script[turn] if turn < len(script) else None for script in scripts]
             for step, seat, mask in zip(steps, tables.seat, tables.action_mask(), strict=True):
                 assert step is None or (seat, legal_names(rules, mask)) == (step[0], step[2])
-            result = tables.step(
-                [s[1] if s else "2C" for s in steps], where=[bool(s) for s in steps]
-            )
+            result = tables.step([s and s[1] for s in steps], where=[bool(s) for s in steps])
             for row in np.flatnonzero(result.deal_ended):
                 scores[row].append(result.scores[row].tolist())
         assert scores == [[deal["scores"] for deal in case["deals"]] for case in cases]

@@ -129,9 +129,9 @@ class OutsideBot(Agent):
         """On a machine without the files that the command names, it runs on copies of them."""
         here = _files_named(self._command)
         command = list(self._command)
-        if here != self._files:
-            self._copies = tempfile.TemporaryDirectory(prefix="hearts-bot-")
-            for index, (mode, content) in self._files.items():
+        for index, (mode, content) in self._files.items():
+            if here.get(index) != (mode, content):
+                self._copies = self._copies or tempfile.TemporaryDirectory(prefix="hearts-bot-")
                 copy = Path(self._copies.name, Path(command[index]).name)
                 copy.write_bytes(content)
                 copy.chmod(mode)
