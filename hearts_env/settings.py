@@ -24,6 +24,8 @@ def read_settings(path: AnyPath, keys: Iterable[str], newest: int) -> dict[str, 
         found = None
     if found is None or _too_deep(found):
         raise FileError(f"{path} nests lists or tables more than {MAX_NESTING} deep.")
+    if not found:
+        raise FileError(f"{path} holds no settings. Check that it is the right file.")
     check_version(_place(path, text, "version"), found.get("version", 1), newest)
     settings: dict[str, Any] = {}
     for key, value in found.items():

@@ -74,7 +74,7 @@ def from_json(line: str, origin: str) -> Record:
     try:
         found = json.loads(line)
     except json.JSONDecodeError as error:
-        cut = error.pos >= len(line.rstrip()) - 4 or error.msg.startswith("Unterminated")
+        cut = line.startswith("{") and (error.pos >= len(line) or "Unterminated" in error.msg)
         cause = (
             "The line is cut short"
             if cut

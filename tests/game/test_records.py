@@ -88,6 +88,7 @@ def test_files_as_people_save_them_read_like_clean_ones(saved, tmp_path):
     [
         (LINE[:200], "cut short"),
         ("hello", "not JSON"),
+        (LINE + ",", "not JSON: Extra data"),
         ('["version"]', "Expected a JSON object"),
         ('{"a":' * 100_000, "nested too deeply"),
         ("x" * 2**23 + "x", "a line may hold"),

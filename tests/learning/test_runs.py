@@ -126,6 +126,12 @@ def test_settings_survive_their_file(tmp_path):
     assert Settings.load(tmp_path / "settings.toml") == settings
 
 
+def test_an_empty_settings_file_is_not_taken_for_the_defaults(tmp_path):
+    (tmp_path / "empty.toml").touch()
+    with pytest.raises(FileError, match="holds no settings"):
+        Settings.load(tmp_path / "empty.toml")
+
+
 def test_a_run_can_start_from_another(untrained, tmp_path):
     run = train(Settings(deals=0, seed=9, variant="greek", start_from=str(untrained)), tmp_path)
     assert weights(run) == weights(Run(untrained))

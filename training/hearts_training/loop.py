@@ -5,7 +5,6 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from typing import Any
 
@@ -84,26 +83,22 @@ class Loop:
         if self.progress < 1:
             self._compile_engine()
         started = time.perf_counter() - spent.seconds
-        with ThreadPoolExecutor(1) as player:
-            ahead: Future[Experience] | None = None
-            while self.progress < 1 and not self.machine.most(interrupted.is_set()):
-                before = spent.deals, spent.seconds
-                experience = ahead.result() if ahead else self._games(0)()
-                if self.machine.threads > 1:
-                    ahead = player.submit(self._games(experience.deals * self.machine.processes))
-                figures = self.trainer.learn(experience, self.progress)
-                spent.seconds = self.machine.most(time.perf_counter() - started)
-                row = self._row(experience, *before) | figures
-                due = math.floor(self.progress * self.settings.evaluations)
-                if due > spent.evaluations:
-                    row["margins"] = self._evaluate()
-                    spent.evaluations = due
-                self.lines.append(metrics_line(row))
-                if "margins" in row or spent.seconds > saved_at + SAVE_EVERY_SECONDS:
-                    self.save(keep="margins" in row)
-                    saved_at = spent.seconds
-                if self.watch:
-                    self.watch(row)
+        while self.progress < 1 and not self.machine.most(interrupted.is_set()):
+            before = spent.deals, spent.seconds
+            experience = self.trainer.play(self._episodes())
+            figures = self.trainer.learn(experience, self.progress)
+            spent.seconds = self.machine.most(time.perf_counter() - started)
+            row = self._row(experience, *before) | figures
+            due = math.floor(self.progress * self.settings.evaluations)
+            if due > spent.evaluations:
+                row["margins"] = self._evaluate()
+                spent.evaluations = due
+            self.lines.append(metrics_line(row))
+            if "margins" in row or spent.seconds > saved_at + SAVE_EVERY_SECONDS:
+                self.save(keep="margins" in row)
+                saved_at = spent.seconds
+            if self.watch:
+                self.watch(row)
         self.save()
 
     def save(self, keep: bool = False) -> None:
@@ -119,16 +114,12 @@ class Loop:
         write_metrics(run, self.lines)
         self.trainer.save_state(run)
 
-    def _games(self, deals_in_hand: int) -> Callable[[], Experience]:
-        """The next games, to play now or beside the update that has `deals_in_hand` to learn."""
-        settings, trainer = self.settings, self.trainer
-        episodes = settings.tables
-        if settings.deals is not None:
-            left = settings.deals - self.spent.deals - deals_in_hand
-            episodes = min(episodes, max(math.ceil(left / self.machine.processes), 1))
-        policy = trainer.frozen_policy() if deals_in_hand else trainer.learner.policy
-        pool, update = trainer.pool, self.spent.updates + bool(deals_in_hand)
-        return lambda: trainer.play(policy, pool, update, episodes)
+    def _episodes(self) -> int:
+        """How many to play for the next update. The last may need fewer."""
+        if self.settings.deals is None:
+            return self.settings.tables
+        left = self.settings.deals - self.spent.deals
+        return min(self.settings.tables, math.ceil(left / self.machine.processes))
 
     def _row(self, experience: Experience, deals: int, seconds: float) -> dict[str, Any]:
         spent = self.spent

@@ -30,12 +30,12 @@ class Machine:
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
-        """Join any peers, and share the threads between playing and learning."""
+        """Join any peers, and give torch its threads."""
         threads_before = torch.get_num_threads()
         joins = self.processes > 1 and not dist.is_initialized()
         if joins:
             dist.init_process_group("cpu:gloo,cuda:nccl" if self.device.type == "cuda" else "gloo")
-        torch.set_num_threads(max(self.threads // 2, 1))
+        torch.set_num_threads(self.threads)
         try:
             yield
         finally:

@@ -56,7 +56,7 @@ class Settings:
     """The budget in deals. With one thread, the weights are then a function of the settings."""
     seed: int = 0
     threads: int | None = None
-    """By default the cores, up to 4. From 2 on, games are played while the last ones are learnt."""
+    """By default the cores, up to 4."""
     device: str = "cpu"
     precision: str = "auto"
     """`bfloat16`, `float32`, or `auto` for bfloat16 where the processor has it."""

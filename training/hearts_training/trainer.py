@@ -61,9 +61,9 @@ class Trainer:
     def frozen_policy(self) -> Network:
         return copy.deepcopy(self.learner.policy).requires_grad_(False)
 
-    def play(self, policy: Network, pool: list[Network], update: int, episodes: int) -> Experience:
-        """The games for one update. It changes nothing, so it can run beside `learn`."""
-        settings, purpose = self.settings, (update, self.machine.rank)
+    def play(self, episodes: int) -> Experience:
+        """The games for the next update."""
+        settings, pool, purpose = self.settings, self.pool, (self.spent.updates, self.machine.rank)
         rng = derive_rng(settings.seed, "play", *purpose)
         tables = Tables(
             self.rules,
@@ -80,7 +80,9 @@ class Trainer:
         kinds = [list(others).index(s) if s in others else LEARNER for s in settings.opponents]
         seating = seat_opponents(kinds, episodes, self.rules.players, rng)
         with self.machine.autocast():
-            return collect(tables, NeuralAgent(policy, 1), list(others.values()), seating, rng)
+            return collect(
+                tables, NeuralAgent(self.learner.policy, 1), list(others.values()), seating, rng
+            )
 
     def learn(self, experience: Experience, progress: float) -> dict[str, float]:
         settings, spent = self.settings, self.spent
