@@ -50,11 +50,8 @@ def footnote(tournament: Row) -> str:
 
 
 def ranked(results: Row) -> list[Row]:
-    """Best first. Where all met the same opposition that is by points, and otherwise by rating."""
-    even = results["tournament"]["format"] in ("round-robin", "mixed")
-    return sorted(
-        results["agents"], key=lambda a: (a["points"] if even else -a["rating"], a["name"])
-    )
+    """By rating. Points alone would mislead, since a moon adds to the points of a whole table."""
+    return sorted(results["agents"], key=lambda agent: (-agent["rating"], agent["name"]))
 
 
 def standings_rows(results: Row) -> list[list[str]]:

@@ -142,7 +142,7 @@ def test_bench_compares_with_openspiel_or_says_that_it_is_missing(hearts, monkey
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("suite", "row"),
-    [("sizes", "8 tables, numpy"), ("variants", "auction, numba"), ("training", "%")],
+    [("sizes", "tables: 8, numpy"), ("variants", "auction, numba"), ("training", "%")],
 )
 def test_the_other_bench_suites_run(hearts, monkeypatch, suite, row):
     monkeypatch.setattr(suites, "SIZES", (8,))

@@ -40,7 +40,7 @@ class LineProcess:
             stderr=subprocess.DEVNULL,
             start_new_session=True,
         )
-        self._pipes: Any = (self._child.stdin, self._child.stdout, self._child.stderr)
+        self._pipes: list[Any] = [self._child.stdin, self._child.stdout, self._child.stderr]
         self._input, self._output, self._errors = (each.fileno() for each in self._pipes)
         for descriptor in (self._input, self._output, self._errors):
             os.set_blocking(descriptor, False)

@@ -96,7 +96,7 @@ def sizes() -> Suite:
     backends, notes = _backends()
     works = [
         Work(
-            f"{tables:,} table{'s' * (tables > 1)}, {backend}, {threads} thread{'s' * (threads > 1)}",
+            f"tables: {tables:,}, {backend}, threads: {threads}",
             "decisions/s",
             partial(ours.decisions, backend, threads, tables=tables),
             labels={"tables": tables, "backend": backend, "threads": threads},

@@ -143,7 +143,7 @@ def _summary(line: str) -> Summary:
     totals = [
         sum(each) for each in zip(*(d["scores"] for d in deals if d.get("scores")), strict=True)
     ]
-    place = (notes.get("lineup"), notes.get("deal"))
+    place: Any = (notes.get("lineup"), notes.get("deal"))
     return Summary(
         [str(name) for name in found.get("agents") or ()],
         list(map(int, totals)),
