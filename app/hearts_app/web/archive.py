@@ -1,4 +1,4 @@
-"""A file of records, indexed for browsing. A game is parsed in full only when it is opened."""
+"""A file of records, for browsing. Games are parsed only as they are needed."""
 
 import json
 from collections import defaultdict
@@ -35,22 +35,15 @@ class Archive:
 
     def __init__(self, path: AnyPath) -> None:
         self._lines: list[tuple[str, str]] = []
-        self._summaries: list[Summary] = []
-        self._duplicates: dict[tuple[int, int], list[int]] = defaultdict(list)
-        for number, (origin, line) in enumerate(game_lines(path), 1):
-            if number > MAX_GAMES:
+        for origin, line in game_lines(path):
+            if len(self._lines) == MAX_GAMES:
                 raise FileError(f"{path} holds over {MAX_GAMES:,} games. Open a part of it.")
-            try:
-                summary = _summary(line)
-            except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-                summary = _summary(to_json(parse_line(line, origin)))
-            self._lines.append((origin, line))
-            self._summaries.append(summary)
-            if summary.duplicate:
-                self._duplicates[summary.duplicate].append(number)
+            looks_whole = line.startswith('{"version":') and line.endswith("}")
+            self._lines.append((origin, line if looks_whole else to_json(parse_line(line, origin))))
         if not self._lines:
             raise FileError(f"{path} holds no games.")
-        self._record(1)
+        for number in (1, len(self._lines)):
+            self._parsed(number)
 
     def listing(self, order: object, page: object) -> Json:
         order, swings = one_of("order", order, ORDERS), dict[int, float]()
@@ -66,7 +59,7 @@ class Archive:
             "count": len(numbers),
             "pages": pages,
             "games": games,
-            "duplicate": bool(self._duplicates),
+            "duplicate": self._summary(1).duplicate is not None,
         }
 
     def deal(self, number: object, deal: object, seat: object) -> Json:
@@ -108,6 +101,19 @@ class Archive:
         return found
 
     @cached_property
+    def _summaries(self) -> list[Summary]:
+        return [self._summary(number) for number in range(1, len(self._lines) + 1)]
+
+    @cached_property
+    def _duplicates(self) -> dict[tuple[int, int], list[int]]:
+        """The games that a tournament played with each lineup and deal."""
+        games = defaultdict(list)
+        for number, summary in enumerate(self._summaries, 1):
+            if summary.duplicate:
+                games[summary.duplicate].append(number)
+        return games
+
+    @cached_property
     def _swings(self) -> dict[int, float]:
         """Each deal's first game, by how far apart the agents' means came out, largest first."""
         swings = {}
@@ -122,20 +128,29 @@ class Archive:
         return dict(sorted(swings.items(), key=lambda item: -item[1]))
 
     def _listed(self, number: int) -> Json:
-        agents, totals, moons, _ = self._summaries[number - 1]
+        agents, totals, moons, _ = self._summary(number)
         return {"number": number, "agents": agents, "totals": totals, "moons": moons}
+
+    def _summary(self, number: int) -> Summary:
+        try:
+            return _summarised(self._lines[number - 1][1])
+        except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
+            return _summarised(to_json(self._parsed(number)))
+
+    def _parsed(self, number: int) -> Record:
+        origin, line = self._lines[number - 1]
+        return parse_line(line, origin)
 
     def _number(self, number: object) -> int:
         return whole_number("The game's number", number, 1, len(self._lines))
 
     def _record(self, number: object) -> Record:
-        origin, line = self._lines[self._number(number) - 1]
-        record = parse_line(line, origin)
+        record = self._parsed(self._number(number))
         verify([record])
         return record
 
 
-def _summary(line: str) -> Summary:
+def _summarised(line: str) -> Summary:
     found = json.loads(line)
     if found["version"] != VERSION:
         raise ValueError
