@@ -9,7 +9,7 @@ tables and each field for an array. That works while a rule keeps to three habit
   read from `t` belong to other rows. To choose between two values, write `pick`.
 - Join conditions with `&`, `|` and `~`.
 
-These are the NumPy primitives. `numba_lanes` holds their twins, in the same order.
+These are the NumPy primitives. `numba_lanes` holds their twins.
 """
 
 from collections.abc import Callable

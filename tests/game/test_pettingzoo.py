@@ -2,6 +2,7 @@ import copy
 import pickle
 
 import numpy as np
+import pettingzoo
 import pytest
 from pettingzoo.test import api_test, render_test, seed_test, state_test
 from pettingzoo.utils import turn_based_aec_to_parallel
@@ -143,6 +144,11 @@ def test_substituted_actions_warn_once_and_are_counted():
     with pytest.warns(UserWarning, match="does not hold AS") as warned:
         list(map(env.step, ["AS"] * 3))
     assert (len(warned), env.infos["player_0"]["illegal_actions"]) == (1, 3)
+
+
+def test_pettingzoos_registry_can_make_it():
+    pettingzoo.register("aec", "tests/hearts-v0", "hearts_env:env")
+    assert len(pettingzoo.make("aec", "tests/hearts-v0", variant="two-player").possible_agents) == 2
 
 
 def test_using_an_environment_before_reset_says_so():

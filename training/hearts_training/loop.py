@@ -63,8 +63,6 @@ class Loop:
             self.lines = [metrics_line(row) for row in kept]
         else:
             check_free(run)
-            with file_errors("create", run.checkpoints_folder):
-                run.checkpoints_folder.mkdir()
             self.save()
             write_whole(run.settings_file, self.settings.to_toml())
 
@@ -109,6 +107,8 @@ class Loop:
             raise DivergedError("The weights are no longer numbers.")
         run, checkpoint = self.folder, self.trainer.checkpoint()
         if keep:
+            with file_errors("create", run.checkpoints_folder):
+                run.checkpoints_folder.mkdir(exist_ok=True)
             checkpoint.save(run.checkpoints_folder / f"{self.spent.deals:010}.safetensors")
         checkpoint.save(run.policy_file)
         write_metrics(run, self.lines)
