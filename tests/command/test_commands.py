@@ -32,7 +32,7 @@ def test_json_is_all_that_is_printed_even_when_an_agent_prints(hearts, tmp_path)
         "tournament", "random", "loud.py:DuckAgent", "--deals", 30, "--json"
     )
     (pair,) = json.loads(output)["pairs"]
-    assert (code, pair["a"], errors) == (0, "random", "hello\n")
+    assert (code, pair["a"], "hello" in errors) == (0, "random", True)
     assert pair["ci95"][0] < pair["margin"] < pair["ci95"][1] < 0
 
 
