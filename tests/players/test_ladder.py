@@ -29,7 +29,7 @@ def test_mc_and_shooter_play_legally_and_repeat_themselves(name, rng):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("better", "deals"), [("ppo", 150), ("mc:worlds=6", 50), ("ppo-search:worlds=2", 40)]
+    ("better", "deals"), [("ppo", 150), ("mc:worlds=12", 150), ("ppo-search:worlds=2", 40)]
 )
 def test_each_beats_duck(better, deals):
     (pair,) = Tournament([better, "duck"], deals=deals, seatings="paired").run().pairs
