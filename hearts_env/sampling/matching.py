@@ -1,10 +1,12 @@
-"""Placing every item in an allowed slot, with each complete placing about equally likely.
+"""Placing every item in an allowed slot, with complete placings about equally likely, or weighted.
 
 One placing comes from a bipartite matching, so the search cannot fail. A Markov chain then turns
 random cycles of slots, which leaves the uniform distribution unchanged and can reach every placing.
+With weights, the Metropolis rule decides each turn.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hearts_env.engine.batch import Flags, Ints
 
@@ -29,9 +31,14 @@ def first_placing(allowed: Flags) -> Ints:
 
 
 def shuffled(
-    placing: Ints, source: Ints, allowed: Flags, settled: Flags, rng: np.random.Generator
+    placing: Ints,
+    source: Ints,
+    allowed: Flags,
+    settled: Flags,
+    log_weights: NDArray[np.float32] | None,
+    rng: np.random.Generator,
 ) -> Ints:
-    """Run the chain from each placing. `source` is the row of `allowed` that it belongs to."""
+    """Run the chain from each placing. `source` is its row of `allowed` and of `log_weights`."""
     placing, size = placing.copy(), placing.shape[1]
     free = ~settled[source[:, None], placing]
     counts = free.sum(1)
@@ -44,7 +51,15 @@ def shuffled(
             cycles = rng.permutation(count)[: count // length * length].reshape(length, -1)
             here = items[cycles]
             turned = np.roll(here, 1, axis=0)
-            turns = allowed.take(bases[cycles] + turned).all(0)
+            if length > 2:
+                # Each cycle draws its own direction, so that a turn is as likely as its undoing.
+                backwards = rng.integers(2, size=here.shape[1:], dtype=np.bool_)
+                turned = np.where(backwards, np.roll(here, -1, axis=0), turned)
+            places = bases[cycles]
+            turns = allowed.take(places + turned).all(0)
+            if log_weights is not None:
+                loss = log_weights.take(places + here) - log_weights.take(places + turned)
+                turns &= loss.sum(0) < rng.standard_exponential(turns.shape, np.float32)
             # Sitting out now and then stops a chain from swapping back and forth in step.
             turns &= rng.integers(8, size=turns.shape, dtype=np.uint8) > 0
             items[cycles] = np.where(turns, turned, here)

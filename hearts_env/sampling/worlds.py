@@ -1,8 +1,10 @@
 """From placings of the cards to tables that stand where the view does."""
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
-from hearts_env.cards import N_RANKS, unpack
+from hearts_env.agent import Agent
+from hearts_env.cards import N_CARDS, N_RANKS, unpack
 from hearts_env.checks import whole_number
 from hearts_env.engine.batch import Flags, Ints
 from hearts_env.engine.table import NOBODY
@@ -18,12 +20,24 @@ _NO_ACTION = -1
 
 
 def sample_worlds(
-    view: View, count: int, rng: np.random.Generator, *, reward: str = "relative"
+    view: View,
+    count: int,
+    rng: np.random.Generator,
+    *,
+    reward: str = "relative",
+    weights: ArrayLike | None = None,
+    passer: Agent | None = None,
 ) -> Tables:
     """`count` whole tables for each row of `view`, those of row `i` from table `i * count` on.
 
     Each agrees with all that the seat knows, and every way for the hidden cards to lie is about
-    equally likely. Other seats' passes are drawn at random. The tables do not reset themselves.
+    equally likely. The tables do not reset themselves.
+
+    Args:
+        weights: (n, players, 52) numbers above 0. Each card that a seat holds once the pass is
+            over multiplies a world's chance by its weight. Cards in no hand have the weight 1.
+        passer: chooses what other seats have put aside for a pass that is still going on.
+            Without it, and once the pass is over, their passes are drawn at random.
     """
     count = whole_number("count", count, 1, MAX_WORLDS)
     if not len(view) or view.in_phase("over").any():
@@ -31,18 +45,36 @@ def sample_worlds(
             "sample_worlds needs a view of at least one table, and none that is over."
         )
     source, clues = np.arange(len(view)).repeat(count), read_clues(view)
+    log_weights = None if weights is None else _log_weights(view, clues, weights)
     placing = first_placing(clues.allowed)[source]
     unfit = np.arange(len(source))
     while len(unfit):
-        placing[unfit] = shuffled(placing[unfit], source[unfit], clues.allowed, clues.settled, rng)
+        placing[unfit] = shuffled(
+            placing[unfit], source[unfit], clues.allowed, clues.settled, log_weights, rng
+        )
         unfit = np.flatnonzero(_breaks_a_count(view, clues, placing, source))
 
     items, passes, discards = _decks(view, clues, placing, source, rng)
     cards = np.append(view.rules.deck, _NO_ACTION)
     tables = _dealt(view, source, cards[items], reward, int(rng.integers(2**63)))
+    passing, viewer = view.in_phase("pass")[source], view.seat[source]
     for actions in _script(view, source, cards[passes], cards[discards]).T:
-        tables.step(actions, where=actions != _NO_ACTION)
+        moving = actions != _NO_ACTION
+        if passer and (unseen := moving & passing & (tables.seat != viewer)).any():
+            actions[unseen] = passer.act(tables.view(where=unseen), rng)
+        tables.step(actions, where=moving)
     return tables
+
+
+def _log_weights(view: View, clues: Clues, weights: ArrayLike) -> NDArray[np.float32]:
+    """(n, slots, items)."""
+    shape, by_seat = (len(view), view.rules.players, N_CARDS), np.asarray(weights)
+    numbers = by_seat.shape == shape and by_seat.dtype.kind in "iuf"
+    if not numbers or not (np.isfinite(by_seat) & (by_seat > 0)).all():
+        raise HeartsError(f"weights must be finite numbers above 0, in the shape {shape}.")
+    by_item = np.log(by_seat[:, :, view.rules.deck], dtype=np.float64).astype(np.float32)
+    in_a_hand = (clues.holder != NOBODY) & ~clues.discarded
+    return by_item[np.arange(len(view))[:, None], clues.holder] * in_a_hand[:, :, None]
 
 
 def _by_slot(by_item: Flags, placing: Ints, source: Ints) -> Flags:

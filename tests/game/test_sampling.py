@@ -5,7 +5,15 @@ import numpy as np
 import pytest
 
 from hearts_env import HeartsError, Tables, make_agent, sample_worlds, variant
-from helpers import EVERY_SEATING, Game, random_actions, random_rules, whole_state
+from hearts_env.cards import card_names, parse_card
+from helpers import (
+    EVERY_SEATING,
+    ONE_OF_EACH_MECHANISM,
+    Game,
+    random_actions,
+    random_rules,
+    whole_state,
+)
 
 NAMED = [variant(name, players=players) for name, players in EVERY_SEATING]
 
@@ -77,6 +85,45 @@ def test_at_the_start_every_hidden_card_is_anywhere_equally_often(rng):
     assert holders.mean(0)[:, view.unseen[0] >> np.arange(52) & 1 == 1] == pytest.approx(
         1 / 3, abs=0.025
     )
+
+
+def test_weights_multiply_the_chances_of_worlds(rng):
+    view = Game("standard", "2C 3C", "2D 3D", "2S 3S").view(0)
+    weights = np.ones((1, 3, 52))
+    weights[0, 1, parse_card("2S")], weights[0, 2, parse_card("2D")] = 4, 0.5
+    hands = sample_worlds(view, 20_000, rng, weights=weights).hands()[:, 1]
+    drawn = Counter(" ".join(card_names(hand)) for hand in hands)
+    odds = {"2D 3D": 1, "2D 2S": 4, "2D 3S": 1, "3D 2S": 2, "3D 3S": 0.5, "2S 3S": 2}
+    shares = {hand: each / sum(odds.values()) for hand, each in odds.items()}
+    assert {hand: n / 20_000 for hand, n in drawn.items()} == pytest.approx(shares, abs=0.012)
+
+
+@pytest.mark.parametrize("name", ONE_OF_EACH_MECHANISM)
+def test_no_weight_overrules_what_the_seat_knows(name, rng):
+    tables = Tables(name, 12, seed=0)
+    for step in range(36):
+        tables.step(random_actions(tables, rng), where=np.arange(12) * 3 < step)
+    weights = np.exp(rng.normal(0, 5, (12, tables.rules.players, 52)))
+    worlds = sample_worlds(tables.view(), 1, rng, weights=weights, passer=make_agent("duck"))
+    assert whole_state(worlds.view()) == whole_state(tables.view())
+
+
+@pytest.mark.parametrize("weights", [np.ones((1, 52)), np.zeros((1, 4, 52)), "even"], ids=np.shape)
+def test_bad_weights_are_refused(weights, rng):
+    with pytest.raises(HeartsError, match=r"above 0, in the shape \(1, 4, 52\)"):
+        sample_worlds(Tables().view(), 1, rng, weights=weights)
+
+
+def test_a_passer_chooses_what_earlier_seats_have_put_aside(rng):
+    tables = Tables(variant("standard", passing="left"), seed=0)
+    for _ in range(4):
+        tables.step(random_actions(tables, rng))
+    worlds = sample_worlds(tables.view(), 50, rng, passer=make_agent("duck"))
+    first = worlds.view(0)
+    for passed, kept in zip(first.passed, first.hand, strict=True):
+        ranks = [[parse_card(name) % 13 for name in card_names(each)] for each in (passed, kept)]
+        assert min(ranks[0]) >= max(ranks[1])
+    assert (worlds.view().passed == tables.view().passed).all()
 
 
 def test_a_finished_table_has_no_worlds(rng):
