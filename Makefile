@@ -3,7 +3,7 @@ JOBS ?= 2
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo test quick lint format
+.PHONY: demo test quick lint format examples packages notebooks
 
 demo: .venv/demo-installed
 	@run=runs/demo-$$(date +%Y%m%d-%H%M%S) && \
@@ -14,7 +14,7 @@ test: lint
 	$(BIN)/pytest --numprocesses $(JOBS) --dist worksteal
 
 quick: .venv/test-installed
-	$(BIN)/pytest --numprocesses $(JOBS) --dist worksteal -m "not slow"
+	$(BIN)/pytest --numprocesses $(JOBS) --dist worksteal -m "not slow and not installs"
 
 lint: .venv/test-installed
 	$(BIN)/ruff check .
@@ -26,13 +26,27 @@ format: .venv/test-installed
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
 
+examples: .venv/test-installed .venv-examples/installed
+	$(BIN)/pytest -m "" --capture no tests/learning/test_other_learners.py
+
+packages: .venv/test-installed
+	$(BIN)/pytest -m installs tests/test_packages.py
+
+notebooks: .venv/test-installed
+	$(BIN)/jupyter-execute --inplace notebooks/*.ipynb
+
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/demo-installed: pyproject.toml constraints.txt | $(BIN)/pip
-	$(INSTALL) '.[fast,train,web]'
+	$(INSTALL) '.[fast,train,plot,web]'
 	@touch $@
 
 .venv/test-installed: pyproject.toml constraints.txt | $(BIN)/pip
-	$(INSTALL) '.[fast,train,web,cluster,bench,dev]'
+	$(INSTALL) '.[fast,train,plot,web,sb3,cluster,bench,dev]'
 	@touch $@ .venv/demo-installed
+
+.venv-examples/installed: pyproject.toml training/examples/requirements.txt
+	$(PYTHON) -m venv .venv-examples
+	.venv-examples/bin/pip install --quiet -r training/examples/requirements.txt --editable '.[fast]'
+	@touch $@

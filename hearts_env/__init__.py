@@ -1,11 +1,11 @@
-"""Hearts for reinforcement learning: rules, batched tables, seat views and a PettingZoo adapter."""
+"""Hearts for reinforcement learning: rules, batched tables, seat views and environments."""
 
 from hearts_env import cards
 from hearts_env.agent import Agent, SimpleAgent
-from hearts_env.encodings import Encoding
+from hearts_env.encodings import Encoding, register_encoding
 from hearts_env.engine.layout import Part
 from hearts_env.engine.rewards import StepResult
-from hearts_env.environments import env
+from hearts_env.environments import env, register_environments, sb3_env
 from hearts_env.errors import (
     AgentError,
     FileError,
@@ -23,6 +23,8 @@ from hearts_env.variants import register_variant, variant, variant_names
 from hearts_env.view import View
 
 __version__ = "0.1.0"
+
+register_environments()
 
 __all__ = [
     "Agent",
@@ -43,8 +45,10 @@ __all__ = [
     "cards",
     "env",
     "make_agent",
+    "register_encoding",
     "register_variant",
     "sample_worlds",
+    "sb3_env",
     "variant",
     "variant_names",
 ]

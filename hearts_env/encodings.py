@@ -1,6 +1,7 @@
 """Encodings: how a `View` becomes an array of numbers for a learner."""
 
 from abc import ABC, abstractmethod
+from importlib.metadata import entry_points
 from itertools import accumulate
 from typing import Any
 
@@ -8,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hearts_env.cards import N_CARDS
-from hearts_env.checks import one_of
+from hearts_env.checks import brief, one_of
 from hearts_env.engine.layout import Part, layout_of
 from hearts_env.engine.spec import longest_deal
+from hearts_env.errors import HeartsError
 from hearts_env.rules import Rules
 from hearts_env.view import View
 
@@ -74,10 +76,28 @@ class HistoryEncoding(Encoding):
         return np.concatenate(blocks, axis=1, dtype=np.int8, casting="unsafe")
 
 
-_ENCODINGS = {each.name: each for each in (DefaultEncoding(), HistoryEncoding())}
+_ENCODINGS: dict[str, Encoding] = {
+    each.name: each for each in (DefaultEncoding(), HistoryEncoding())
+}
+
+
+def register_encoding(encoding: Encoding) -> None:
+    """Let settings and checkpoints use `encoding` under its `name`.
+
+    An installed package can list its class under the entry point group `hearts_env.encodings`.
+    """
+    if not isinstance(encoding, Encoding):
+        raise HeartsError(f"Register an instance of a subclass of Encoding, not {brief(encoding)}.")
+    if encoding.name in _ENCODINGS:
+        raise HeartsError(f"There is already an encoding named {encoding.name!r}. Set its name.")
+    _ENCODINGS[encoding.name] = encoding
 
 
 def find_encoding(encoding: str | Encoding) -> Encoding:
     if isinstance(encoding, Encoding):
         return encoding
-    return _ENCODINGS[one_of("encoding", encoding, _ENCODINGS)]
+    if isinstance(encoding, str) and encoding in _ENCODINGS:
+        return _ENCODINGS[encoding]
+    installed = {each.name: each for each in entry_points(group="hearts_env.encodings")}
+    name = one_of("encoding", encoding, [*_ENCODINGS, *installed])
+    return _ENCODINGS[name] if name in _ENCODINGS else installed[name].load()()

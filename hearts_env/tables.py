@@ -95,6 +95,11 @@ class Tables:
     def __repr__(self) -> str:
         return f"Tables({self.rules.name!r}, {len(self)}, episode={self.episode!r})"
 
+    def _repr_html_(self) -> str:
+        from hearts_env.rendering.html import as_html
+
+        return as_html(self)
+
     @property
     def backend(self) -> str:
         """`numpy` or `numba`."""

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from hearts_arena.schedule import Ints
 from hearts_env import StepResult, Tables
 from hearts_env.records import Deal, Record
+from hearts_env.records.stepping import scored_deal, winners_of
 
 
 class Recorder:
@@ -29,17 +30,12 @@ class Recorder:
         if not result.deal_ended.any():
             return
         for row in np.flatnonzero(result.deal_ended).tolist():
-            moons = result.moons[row].tolist()
-            deal = Deal(
-                int(self._numbers[row]),
+            deck, played = (
                 self._decks[row].tolist(),
                 self._actions[row, : self._taken[row]].tolist(),
-                result.scores[row].tolist(),
-                moons.index(True) if True in moons else None,
             )
-            self._deals[row].append(deal)
-            if result.terminated[row]:
-                self._winners[row] = np.flatnonzero(result.winners[row]).tolist()
+            self._deals[row].append(scored_deal(self._numbers[row], deck, played, result, row))
+            self._winners[row] = winners_of(result, row)
         self._taken[result.deal_ended] = 0
         self._decks, self._numbers = self._tables.decks(), self._tables.deal
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from hearts_arena import statistics
 from hearts_arena.folder import Folder
+from hearts_arena.notebook import as_html
 from hearts_arena.plan import Plan
 from hearts_arena.tally import AGENT_SUMS, UNITS, WHOLE, Tally, pairs_of, reversed_pair
 from hearts_arena.text import standings
@@ -41,6 +42,9 @@ class Results:
         return standings(self.to_dict())
 
     __repr__ = __str__
+
+    def _repr_html_(self) -> str:
+        return as_html(self.to_dict())
 
     @cached_property
     def agents(self) -> list[dict[str, Any]]:

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from hearts_env.encodings import Encoding
 from hearts_env.engine.batch import Flags, Ints
 from hearts_env.errors import FileError, HeartsError
-from hearts_env.records.record import Deal, Record
+from hearts_env.records.record import Record
+from hearts_env.records.stepping import scored_deal, tables_for, winners_of
 from hearts_env.refusals import why_illegal
 from hearts_env.tables import Tables
 
@@ -82,17 +83,7 @@ def _outcomes(
     records: list[Record], watch: Watcher | None, encoding: str | Encoding
 ) -> list[Record]:
     first, rows = records[0], np.arange(len(records))
-    tables = Tables(
-        first.rules,
-        len(rows),
-        seed=0,
-        episode=first.episode,
-        autoreset=False,
-        encoding=encoding,
-        threads=1,
-    )
-    decks = [[np.array(deal.deck) for deal in record.deals] for record in records]
-    tables.reset(decks=decks, first_deal=[record.deals[0].number for record in records])
+    tables = tables_for(records, encoding)
     script, deal_of = _script(records)
     deals = [[replace(d, scores=None, shooter=None) for d in record.deals] for record in records]
     winners: list[list[int] | None] = [None] * len(rows)
@@ -115,13 +106,10 @@ def _outcomes(
         numbers, result = tables.deal, tables.step(actions, where=acting)
         for row in rows[result.deal_ended].tolist():
             deal = deals[row][scored[row]]
-            shooter = int(result.moons[row].argmax()) if result.moons[row].any() else None
-            scores = result.scores[row].tolist()
-            deals[row][scored[row]] = Deal(
-                int(numbers[row]), deal.deck, deal.actions, scores, shooter
+            deals[row][scored[row]] = scored_deal(
+                numbers[row], deal.deck, deal.actions, result, row
             )
-            if result.terminated[row]:
-                winners[row] = np.flatnonzero(result.winners[row]).tolist()
+            winners[row] = winners_of(result, row)
         scored += result.deal_ended
     return [replace(r, deals=d, winners=w) for r, d, w in zip(records, deals, winners, strict=True)]
 

@@ -1,12 +1,12 @@
 """A record as text, trick by trick, with every hand shown."""
 
-import numpy as np
-
-from hearts_env.cards import CARD_NAMES
+from hearts_env.cards import CARD_NAMES, card_names
 from hearts_env.checks import printable
 from hearts_env.records.record import Deal, Record
 from hearts_env.records.replay import verify
-from hearts_env.rendering import pass_words, spread
+from hearts_env.records.stepping import tables_for, trick_taker
+from hearts_env.rendering.scene import pass_words
+from hearts_env.rendering.text import spread
 from hearts_env.tables import Tables
 from hearts_env.variants import describe
 from hearts_env.view import View
@@ -19,8 +19,7 @@ def transcript(record: Record) -> str:
     lines += [
         f"  seat {seat} is {printable(name)}" for seat, name in enumerate(record.agents or ())
     ]
-    tables = Tables(record.rules, seed=0, episode=record.episode, autoreset=False)
-    tables.reset(decks=[deal.deck for deal in record.deals], first_deal=record.deals[0].number)
+    tables = tables_for([record])
     for deal in record.deals:
         lines += ["", *_opening(tables, deal), *_play(tables, deal), _outcome(deal)]
     if record.episode == "match":
@@ -36,7 +35,7 @@ def _opening(tables: Tables, deal: Deal) -> list[str]:
     lines = [f"Deal {deal.number}, {pass_words(view)}{pot}"]
     for seat in range(rules.players):
         own = tables.view(seat)
-        lines.append(f"  seat {seat} holds {spread(own.hand[0], own.hand_twice[0])}")
+        lines.append(f"  seat {seat} holds {spread(card_names(own.hand[0], own.hand_twice[0]))}")
     if spare := [CARD_NAMES[card] for card in deal.deck[rules.cards_dealt :]]:
         lines.append(f"  {'stock' if rules.stock != 'none' else 'widow'}: {' '.join(spare)}")
     return lines
@@ -76,10 +75,9 @@ def _taking(tables: Tables, before: View, action: int) -> str:
     after = trial.view(before.seat)
     if after.tricks_done[0] == before.tricks_done[0]:
         return ""
-    winners = np.flatnonzero(after.tricks[0] - before.tricks[0])
-    if not len(winners):
+    if (taker := trick_taker(before, after)) is None:
         return "   all cancelled, so the cards wait"
-    return f"   seat {winners[0]} takes it, and has {after.points[0, winners[0]]}"
+    return f"   seat {taker} takes it, and has {after.points[0, taker]}"
 
 
 def _outcome(deal: Deal) -> str:

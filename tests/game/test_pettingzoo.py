@@ -147,8 +147,8 @@ def test_substituted_actions_warn_once_and_are_counted():
 
 
 def test_pettingzoos_registry_can_make_it():
-    pettingzoo.register("aec", "tests/hearts-v0", "hearts_env:env")
-    assert len(pettingzoo.make("aec", "tests/hearts-v0", variant="two-player").possible_agents) == 2
+    env = pettingzoo.make("aec", "hearts_env/hearts-v0", players=5)
+    assert len(env.possible_agents) == 5
 
 
 def test_using_an_environment_before_reset_says_so():

@@ -13,7 +13,18 @@ import torch
 
 from hearts_agents.neural import networks, register_network
 from hearts_agents.neural.checkpoints import load_checkpoint
-from hearts_env import AgentError, FileError, HeartsError, make_agent, variant
+from hearts_env import (
+    AgentError,
+    Encoding,
+    FileError,
+    HeartsError,
+    Part,
+    encodings,
+    make_agent,
+    register_encoding,
+    variant,
+)
+from hearts_env.cards import unpack
 from hearts_training import Run, Settings, loop, resume, train
 from helpers import HEARTS, wait_until
 
@@ -83,6 +94,27 @@ def test_a_loss_that_is_not_a_number_stops_the_run_and_keeps_the_checkpoint(tmp_
     with pytest.raises(HeartsError, match=r"no longer a number.*last good checkpoint"):
         train(replace(TINY, network="unstable", network_settings={"width": 8}), tmp_path)
     assert all(each.isfinite().all() for each in make_agent(tmp_path).network.parameters())
+
+
+def test_a_checkpoint_names_an_encoding_only_once_it_is_registered(tmp_path, monkeypatch):
+    class HandOnly(Encoding):
+        name = "hand-only"
+
+        def parts(self, rules):
+            return [Part("hand", 52)]
+
+        def encode(self, view):
+            return unpack(view.hand)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(encodings, "_ENCODINGS", dict(encodings._ENCODINGS))
+        register_encoding(HandOnly())
+        settings = replace(TINY, network="mlp", network_settings={"encoding": "hand-only"})
+        assert make_agent(train(settings, tmp_path)).network.table.first.in_features == 52
+        with pytest.raises(HeartsError, match="already an encoding named 'hand-only'"):
+            register_encoding(HandOnly())
+    with pytest.raises(FileError, match="Unknown encoding 'hand-only'"):
+        make_agent(tmp_path)
 
 
 def test_a_run_never_overwrites_a_folder(untrained, tmp_path):

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from time import perf_counter
 from typing import Any
 
+import gymnasium
 import numpy as np
 
 import hearts_env
@@ -17,6 +18,8 @@ Round = Callable[[float], float]
 TABLES = 4096
 # Even a short round covers a whole deal, so that dealing counts in its true proportion.
 STEPS_IN_A_DEAL = 64
+LEARNER_STEPS_IN_A_DEAL = 17
+VECTOR_SIZE = 512
 
 
 def repeated(work: Callable[[], tuple[float, float]]) -> Round:
@@ -94,6 +97,24 @@ def pettingzoo(backend: str) -> Round:
                 choosing += perf_counter() - paused
             env.step(action)
         return made, perf_counter() - started - choosing
+
+    return repeated(work)
+
+
+def vector_steps(mode: str, opponents: str) -> Round:
+    """A learner's steps, with the opponents' moves and resets. `mode` is as for `make_vec`."""
+    envs = gymnasium.make_vec("Hearts-v0", VECTOR_SIZE, mode, opponents=opponents)
+    rng, latest = np.random.default_rng(0), [envs.reset(seed=0)[0]]
+
+    def work() -> tuple[float, float]:
+        spent = 0.0
+        for _ in range(LEARNER_STEPS_IN_A_DEAL):
+            mask = latest[0]["action_mask"]
+            actions = (mask * (1 + rng.random(mask.shape))).argmax(1)
+            started = perf_counter()
+            latest[0] = envs.step(actions)[0]
+            spent += perf_counter() - started
+        return LEARNER_STEPS_IN_A_DEAL * VECTOR_SIZE, spent
 
     return repeated(work)
 

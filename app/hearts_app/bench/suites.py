@@ -49,13 +49,10 @@ def openspiel() -> Suite:
             rows.append(
                 ("  packed, into buffers", "decisions/s", partial(work, how="packed"), "api")
             )
-    playouts = partial(ours.playouts, best)
-    rows += [
-        (f"one PettingZoo table, {best}", "decisions/s", partial(ours.pettingzoo, best), "api"),
-        ("playouts, against rollouts that skip dealing", "deals/s", playouts, "rollouts"),
-        ("  against evaluate_bots, which deals", "deals/s", playouts, "bots"),
-        ("random tournament, against evaluate_bots", "games/s", ours.tournament_games, "bots"),
-    ]
+    rows.append(
+        (f"one PettingZoo table, {best}", "decisions/s", partial(ours.pettingzoo, best), "api")
+    )
+    playouts, games = partial(ours.playouts, best), ours.tournament_games
     theirs: dict[str, Callable[[], ours.Round]] = {}
     if importlib.util.find_spec("pyspiel"):
         from hearts_app.bench import rival
@@ -65,13 +62,16 @@ def openspiel() -> Suite:
             "rollouts": rival.playouts,
             "bots": rival.tournament_games,
         }
+        rows += [
+            ("playouts, against rollouts that skip dealing", "deals/s", playouts, "rollouts"),
+            ("  against evaluate_bots, which deals", "deals/s", playouts, "bots"),
+            ("random tournament, against evaluate_bots", "games/s", games, "bots"),
+        ]
     else:
         notes += (
             "OpenSpiel is not installed, so there are no ratios. Run: pip install open_spiel",
         )
-        rows = [
-            (name.split(", against")[0], *rest) for name, *rest in rows if "  against" not in name
-        ]
+        rows += [("playouts", "deals/s", playouts, ""), ("random tournament", "games/s", games, "")]
     works = [Work(name, unit, work, theirs.get(yardstick)) for name, unit, work, yardstick in rows]
     return Suite(works, "OpenSpiel", notes)
 
@@ -109,6 +109,19 @@ def sizes() -> Suite:
         for b in backends
     )
     return Suite(works, notes=(*notes, *memory))
+
+
+def gymnasium() -> Suite:
+    works = [
+        Work(
+            f"{ours.VECTOR_SIZE} environments, against {opponents}",
+            "steps/s",
+            partial(ours.vector_steps, "vector_entry_point", opponents),
+            partial(ours.vector_steps, "sync", opponents),
+        )
+        for opponents in ("heuristic", "random")
+    ]
+    return Suite(works, "SyncVectorEnv", _backends()[1])
 
 
 def training() -> Suite:

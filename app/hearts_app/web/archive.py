@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 
 from hearts_app.web.follower import Follower, Json
 from hearts_app.web.roster import Roster
-from hearts_env import FileError, Tables
+from hearts_env import FileError
 from hearts_env.checks import one_of, whole_number
 from hearts_env.files import AnyPath
 from hearts_env.records import Record, verify
 from hearts_env.records.jsonl import game_lines, parse_line
 from hearts_env.records.record import VERSION, to_json
+from hearts_env.records.stepping import tables_for
 from hearts_env.summaries import statement
 from hearts_env.variants import describe
 
@@ -170,9 +171,7 @@ def _summarised(line: str) -> Summary:
 def _steps(record: Record, deal: object) -> Iterator[tuple[Follower, int | None]]:
     """The table before each action of one of the record's deals, and after the last."""
     wanted = whole_number("deal", deal, 0, len(record.deals) - 1)
-    tables = Tables(record.rules, seed=0, episode=record.episode, autoreset=False)
-    tables.reset(decks=[each.deck for each in record.deals], first_deal=record.deals[0].number)
-    follower = Follower(tables)
+    follower = Follower(tables_for([record]))
     for earlier in record.deals[:wanted]:
         follower.skip(earlier)
     for action in record.deals[wanted].actions:

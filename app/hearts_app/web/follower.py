@@ -4,11 +4,10 @@ import copy
 from collections import Counter
 from typing import Any
 
-import numpy as np
-
 from hearts_env import Rules, Tables, View
 from hearts_env.cards import CARD_NAMES, card_names
 from hearts_env.records import Deal
+from hearts_env.records.stepping import scored_deal, trick_taker, winners_of
 from hearts_env.refusals import why_illegal
 from hearts_env.turn import turn_fields
 
@@ -54,15 +53,12 @@ class Follower:
         self._actions.append(action)
         after = lone.view(0)
         if after.tricks_done[0] > before.tricks_done[0]:
-            takers = np.flatnonzero(after.tricks[0] - before.tricks[0]).tolist()
             plays = _plays(self.rules, turn_fields(after)[0]["tricks"][-1])
-            self.last_trick = {"plays": plays, "winner": takers[0] if takers else None}
+            self.last_trick = {"plays": plays, "winner": trick_taker(before, after)}
         if result.deal_ended[0]:
-            shooter = int(result.moons[0].argmax()) if result.moons.any() else None
-            self.deals.append(Deal(number, deck, self._actions, result.scores[0].tolist(), shooter))
+            self.deals.append(scored_deal(number, deck, self._actions, result, 0))
             self._ended, self.finished = lone, bool(self.tables.done[0])
-            if result.terminated[0]:
-                self.winners = np.flatnonzero(result.winners[0]).tolist()
+            self.winners = winners_of(result, 0)
 
     def scene(self, seat: int) -> Json:
         """What `seat` sees. Every card in it comes from that seat's `View` or a played trick."""

@@ -1,7 +1,6 @@
 """One table as a PettingZoo AEC environment."""
 
 import copy
-import warnings
 from typing import Any, ClassVar
 
 import numpy as np
@@ -9,14 +8,15 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
+from hearts_env.adapters.illegal import IllegalActions
+from hearts_env.adapters.one_table import OneTable
+from hearts_env.adapters.spaces import box, observation_and_mask
 from hearts_env.checks import one_of
 from hearts_env.encodings import Encoding
-from hearts_env.engine.layout import Part
 from hearts_env.engine.rewards import StepResult
 from hearts_env.errors import HeartsError, IllegalActionError
 from hearts_env.full_state import state_parts
-from hearts_env.one_table import OneTable
-from hearts_env.rendering import render
+from hearts_env.rendering import RENDER_METADATA, check_mode, render
 from hearts_env.rules import Rules
 
 Observation = dict[str, NDArray[Any]]
@@ -27,12 +27,7 @@ _NO_INFO = {"score": 0, "total": 0, "moons": 0, "won": 0, "illegal_actions": 0}
 class HeartsEnv(AECEnv):  # type: ignore[misc]
     """Build one with `hearts_env.env`. `rules` are its rules, and `tables` its one table."""
 
-    metadata: ClassVar[dict[str, Any]] = {
-        "name": "hearts_v0",
-        "render_modes": ["ansi", "human"],
-        "is_parallelizable": False,
-        "render_fps": 1,
-    }
+    metadata: ClassVar = RENDER_METADATA | {"name": "hearts_v0", "is_parallelizable": False}
 
     def __init__(
         self,
@@ -48,27 +43,18 @@ class HeartsEnv(AECEnv):  # type: ignore[misc]
     ) -> None:
         super().__init__()
         self.rules = rules
-        self.on_illegal = one_of("on_illegal", on_illegal, ("raise", "substitute"))
-        modes = self.metadata["render_modes"]
-        self.render_mode = (
-            None if render_mode is None else one_of("render_mode", render_mode, modes)
-        )
+        self._illegal, self.render_mode = IllegalActions(on_illegal), check_mode(render_mode)
         self.tables = OneTable(
             rules, episode=episode, reward=reward, pay=pay, encoding=encoding, backend=backend
         )
         self.possible_agents = [f"player_{seat}" for seat in range(rules.players)]
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
-        actions, parts = len(rules.action_names), self.tables.encoding.parts(rules)
-        self.action_spaces = {agent: spaces.Discrete(actions) for agent in self.possible_agents}
-        self.observation_spaces = {
-            agent: spaces.Dict(
-                observation=_box(parts), action_mask=spaces.Box(0, 1, (actions,), np.int8)
-            )
-            for agent in self.possible_agents
-        }
-        self.state_space = _box(state_parts(rules))
+        agents, actions = self.possible_agents, len(rules.action_names)
+        self.action_spaces = {agent: spaces.Discrete(actions) for agent in agents}
+        self.observation_spaces = {agent: observation_and_mask(self.tables) for agent in agents}
+        self.state_space = box(state_parts(rules))
         self.agents = list[str]()
-        self._warned = self._started = False
+        self._started = False
         self._substitutes = np.random.default_rng()
 
     def __copy__(self) -> "HeartsEnv":
@@ -87,7 +73,7 @@ class HeartsEnv(AECEnv):  # type: ignore[misc]
         self.tables.reset(
             seed=seed, decks=options.get("decks"), first_deal=options.get("first_deal")
         )
-        if seed is not None and self.on_illegal == "substitute":
+        if seed is not None and self._illegal.substitute:
             self._substitutes = np.random.default_rng(seed)
         self.agents = list(self.possible_agents)
         self.rewards = dict.fromkeys(self.agents, 0.0)
@@ -135,16 +121,10 @@ class HeartsEnv(AECEnv):  # type: ignore[misc]
         self._check_started()
         return self.tables.state(0)[0].astype(np.float32)
 
-    def render(self) -> str | None:
-        """The table with every hand face up: returned in mode `ansi`, printed in mode `human`."""
+    def render(self) -> Any:
+        """The table with every hand face up."""
         self._check_started()
-        if self.render_mode == "ansi":
-            return render(self.tables)
-        if self.render_mode == "human":
-            print(render(self.tables), end="\n\n")
-        else:
-            warnings.warn("render() needs render_mode='ansi' or 'human'.", stacklevel=2)
-        return None
+        return render(self.tables, 0, self.render_mode)
 
     def close(self) -> None:
         """There is nothing to release."""
@@ -155,11 +135,7 @@ class HeartsEnv(AECEnv):  # type: ignore[misc]
         try:
             return self.tables.take_turn(self.rules.parse_action(action))
         except IllegalActionError as error:
-            if self.on_illegal == "raise":
-                raise
-            if not self._warned:
-                warnings.warn(f"{error} Such actions are replaced by legal ones.", stacklevel=3)
-                self._warned = True
+            self._illegal.excuse(error)
         info = self.infos[agent]
         self.infos = self.infos | {agent: info | {"illegal_actions": info["illegal_actions"] + 1}}
         return self.tables.take_turn(int(self.tables.view().random_actions(self._substitutes)[0]))
@@ -188,9 +164,5 @@ class HeartsEnv(AECEnv):  # type: ignore[misc]
         if not self._started:
             raise HeartsError("The environment has not started. Call reset() first.")
 
-
-def _box(parts: list[Part]) -> spaces.Box:
-    sizes = [part.size for part in parts]
-    low = np.repeat([part.low for part in parts], sizes).astype(np.float32)
-    high = np.repeat([part.high for part in parts], sizes).astype(np.float32)
-    return spaces.Box(low, high, dtype=np.float32)
+    def _repr_html_(self) -> str:
+        return self.tables._repr_html_()

@@ -1,27 +1,44 @@
-"""A table as text."""
+"""`Scene`: what every drawing of a table shows."""
 
-from hearts_env.cards import CARD_NAMES, SUITS, card_names
+from typing import NamedTuple
+
+from hearts_env.cards import CARD_NAMES, card_names
 from hearts_env.refusals import SUIT_NAMES
 from hearts_env.tables import Tables
 from hearts_env.turn import turns_of
 from hearts_env.variants import describe
 from hearts_env.view import View
 
+RED_SUITS = "DH"
+
 _TASKS = {"name": "name the suit", "moon": "choose the moon's scoring"}
 
 
-def render(tables: Tables, table: int = 0) -> str:
-    """One table as a spectator sees it, with every hand face up."""
+class Seat(NamedTuple):
+    to_act: bool
+    total: int
+    points: int
+    played: str  # its card in the current trick, if any
+    led: bool
+    hand: list[str]
+    passes: list[str]  # while the pass goes on
+
+
+class Scene(NamedTuple):
+    heading: str
+    seats: list[Seat]
+    notes: list[str]
+
+
+def scene_of(tables: Tables, table: int) -> Scene:
     one = tables.copy([table])
     views = [one.view(seat) for seat in range(one.rules.players)]
-    return "\n".join([_heading(views[0]), *_seats(views), *_middle(one, views)])
+    return Scene(_heading(views[0]), list(map(_seat, views)), _notes(one, views))
 
 
-def spread(cards: int, twice: int = 0) -> str:
-    """Cards in order, with a gap between suits."""
-    names = card_names(cards, twice)
-    suits = (" ".join(name for name in names if name[1] == suit) for suit in SUITS)
-    return "  ".join(filter(None, suits)) or "-"
+def face(card: str) -> str:
+    """A card's rank as it is printed on it."""
+    return card[0].replace("T", "10")
 
 
 def pass_words(view: View) -> str:
@@ -36,21 +53,21 @@ def _heading(view: View) -> str:
     return f"{describe(view.rules)}, deal {view.deal[0]}, {pass_words(view)}: {now}"
 
 
-def _seats(views: list[View]) -> list[str]:
-    lines = ["  seat  total  points  trick  hand"]
-    for seat, view in enumerate(views):
-        marker = ">" if view.to_act[0] == seat and view.phase[0] != "over" else " "
-        card = CARD_NAMES[view.trick[0, seat]] if view.trick[0, seat] >= 0 else ""
-        card += "*" if card and view.leader[0] == seat else ""
-        hand = spread(view.hand[0], view.hand_twice[0])
-        if view.phase[0] == "pass" and view.passed[0]:
-            hand += f"   passes {' '.join(card_names(view.passed[0], view.passed_twice[0]))}"
-        total, points = view.totals[0, seat], view.points[0, seat]
-        lines.append(f"{marker} {seat:>4}  {total:>5}  {points:>6}  {card:<5}  {hand}")
-    return lines
+def _seat(view: View) -> Seat:
+    seat, phase = view.seat[0], view.phase[0]
+    card = view.trick[0, seat]
+    return Seat(
+        to_act=bool(view.to_act[0] == seat and phase != "over"),
+        total=int(view.totals[0, seat]),
+        points=int(view.points[0, seat]),
+        played=CARD_NAMES[card] if card >= 0 else "",
+        led=bool(card >= 0 and view.leader[0] == seat),
+        hand=card_names(view.hand[0], view.hand_twice[0]),
+        passes=card_names(view.passed[0], view.passed_twice[0]) if phase == "pass" else [],
+    )
 
 
-def _middle(one: Tables, views: list[View]) -> list[str]:
+def _notes(one: Tables, views: list[View]) -> list[str]:
     rules, view, turn = one.rules, views[0], turns_of(views[0])[0]
     deck = [CARD_NAMES[card] for card in one.decks()[0]]
     lines = []

@@ -1,0 +1,1 @@
+"""`Tables` in the shapes that PettingZoo, Gymnasium and Stable-Baselines3 expect."""

@@ -1,0 +1,47 @@
+"""Between records and the engine: dealing a record's cards, and reading what a step ended."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hearts_env.encodings import Encoding
+from hearts_env.engine.rewards import StepResult
+from hearts_env.records.record import Deal, Record
+from hearts_env.tables import Tables
+from hearts_env.view import View
+
+
+def tables_for(records: Sequence[Record], encoding: str | Encoding = "default") -> Tables:
+    """A table at the start of each record. They must share their rules and kind of episode."""
+    tables = Tables(
+        records[0].rules,
+        len(records),
+        seed=0,
+        episode=records[0].episode,
+        autoreset=False,
+        encoding=encoding,
+        threads=1,
+    )
+    decks = [[np.array(deal.deck) for deal in record.deals] for record in records]
+    tables.reset(decks=decks, first_deal=[record.deals[0].number for record in records])
+    return tables
+
+
+def scored_deal(
+    number: int, deck: list[int], actions: list[int], result: StepResult, row: int
+) -> Deal:
+    """The deal that `result` ended at table `row`."""
+    moons = result.moons[row].tolist()
+    shooter = moons.index(True) if True in moons else None
+    return Deal(int(number), deck, actions, result.scores[row].tolist(), shooter)
+
+
+def winners_of(result: StepResult, row: int) -> list[int] | None:
+    """None unless the step ended that table's episode by its rules."""
+    return np.flatnonzero(result.winners[row]).tolist() if result.terminated[row] else None
+
+
+def trick_taker(before: View, after: View) -> int | None:
+    """Who took the trick that one table completed between two views. None if all cancelled."""
+    takers = np.flatnonzero(after.tricks[0] - before.tricks[0])
+    return int(takers[0]) if len(takers) else None
