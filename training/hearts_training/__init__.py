@@ -1,14 +1,19 @@
 """Masked PPO on `Tables`. torch is loaded only when training starts."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
 
+from hearts_env.checks import one_of
 from hearts_env.extras import require
 from hearts_env.files import AnyPath
+from hearts_training.curves import AXES
 from hearts_training.runs import Run
 from hearts_training.settings import Settings
 
-__all__ = ["Run", "Settings", "resume", "train"]
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+__all__ = ["Run", "Settings", "plot", "resume", "train"]
 
 
 def train(
@@ -27,10 +32,26 @@ def resume(folder: AnyPath, *, watch: Callable[[dict[str, Any]], None] | None = 
     return _run(run.settings, run, True, watch)
 
 
+def plot(
+    *runs: AnyPath, metrics: Sequence[str] = ("margin", "moon_rate", "entropy"), x: str = "deals"
+) -> "Figure":
+    """Learning curves. Runs that differ only in their seed share one, with their range as a band.
+
+    Args:
+        metrics: keys of the runs' metrics, and `margin` for a panel against each baseline.
+        x: `deals`, `minutes` or `updates`.
+    """
+    require("plot", "matplotlib")
+    from hearts_training.plotting import draw
+
+    names = [metrics] if isinstance(metrics, str) else metrics
+    return draw(list(map(Run, runs)), names, one_of("x", x, AXES))
+
+
 def _run(
     settings: Settings, run: Run, resumed: bool, watch: Callable[[dict[str, Any]], None] | None
 ) -> Run:
-    require("train", "torch", "safetensors", "tomli_w")
+    require("train", "torch", "safetensors", "tensorboard", "tomli_w")
     from hearts_training.loop import run_training
 
     run_training(settings, run, resumed, watch)

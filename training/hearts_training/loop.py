@@ -12,6 +12,7 @@ from hearts_agents.neural.agent import NeuralAgent
 from hearts_env import Tables, make_agent
 from hearts_env.files import file_errors, locked, write_whole
 from hearts_env.seeds import derive_seed
+from hearts_training.board import Board
 from hearts_training.collection import Experience
 from hearts_training.machine import Machine
 from hearts_training.ppo import DivergedError
@@ -20,6 +21,7 @@ from hearts_training.settings import Settings
 from hearts_training.trainer import Trainer
 
 SAVE_EVERY_SECONDS = 20
+EVALUATION_FIGURES = ("margin", "ci95", "moon_rate", "moons_conceded")
 
 Watcher = Callable[[dict[str, Any]], None]
 
@@ -55,18 +57,22 @@ class Loop:
         specs = self.settings.evaluate_against if self.settings.evaluations else ()
         self.baselines = {spec: make_agent(spec, trainer.rules) for spec in specs}
         self.lines: list[str] = []
+        self.board: Board | None = None
 
     def open(self, resume: bool) -> None:
-        run = self.folder
+        run, kept = self.folder, []
         if resume:
-            kept = (row for row in run.metrics if row["update"] <= self.spent.updates)
+            kept = [row for row in run.metrics if row["update"] <= self.spent.updates]
             self.lines = [metrics_line(row) for row in kept]
         else:
             check_free(run)
             self.save()
             write_whole(run.settings_file, self.settings.to_toml())
+        self.board = Board(run.tensorboard_folder, kept)
 
     def close(self) -> None:
+        if self.board:
+            self.board.close()
         for baseline in self.baselines.values():
             baseline.close()
 
@@ -92,6 +98,8 @@ class Loop:
                 row["margins"] = self._evaluate()
                 spent.evaluations = due
             self.lines.append(metrics_line(row))
+            if self.board:
+                self.board.add(row)
             if "margins" in row or spent.seconds > saved_at + SAVE_EVERY_SECONDS:
                 self.save(keep="margins" in row)
                 saved_at = spent.seconds
@@ -148,8 +156,9 @@ class Loop:
             tournament = Tournament(
                 agents, self.trainer.rules, seatings="paired", seed=seed, **games
             )
-            (pair,) = tournament.run().pairs
-            margins[spec] = {"margin": pair["margin"], "ci95": pair["ci95"]}
+            results = tournament.run()
+            figures = results.agents[0] | results.pairs[0]
+            margins[spec] = {name: figures[name] for name in EVALUATION_FIGURES}
         return margins
 
     def _compile_engine(self) -> None:

@@ -23,6 +23,7 @@ class Run:
         self.policy_file = self.folder / POLICY_FILE
         self.state_file = self.folder / "state.safetensors"
         self.checkpoints_folder = self.folder / "checkpoints"
+        self.tensorboard_folder = self.folder / "tensorboard"
 
     def __fspath__(self) -> str:
         return str(self.folder)

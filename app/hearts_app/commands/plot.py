@@ -1,0 +1,51 @@
+"""`hearts plot`."""
+
+import argparse
+from pathlib import Path
+
+from hearts_app.commands.options import Commands, given
+from hearts_env import HeartsError
+from hearts_env.files import writing
+
+_FORMATS = (".png", ".svg", ".pdf")
+
+
+def add_to(commands: Commands) -> None:
+    parser = commands.add_parser(
+        "plot",
+        help="draw the learning curves of runs",
+        description="Draw learning curves. Runs that differ only in their seed share one curve,\n"
+        "with their range as a band.",
+        epilog="examples:\n"
+        "  hearts plot runs/first\n"
+        "  hearts plot runs/wide-* runs/narrow-* --metrics margin,kl --x minutes --out widths.pdf",
+    )
+    add = parser.add_argument
+    add("runs", nargs="+", metavar="RUN", help="a folder that `hearts train` wrote")
+    add(
+        "--metrics",
+        type=lambda text: [name for name in text.split(",") if name.strip()],
+        metavar="A,B",
+        help="margin, or keys of metrics.jsonl (default: margin,moon_rate,entropy)",
+    )
+    add("--x", metavar="AXIS", help="deals, minutes or updates (default: deals)")
+    add(
+        "--out",
+        type=Path,
+        default=Path("curves.png"),
+        metavar="FILE",
+        help=f"ending in {', '.join(_FORMATS)} (default: curves.png)",
+    )
+    parser.set_defaults(run=run)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from hearts_training import plot
+
+    ending = arguments.out.suffix.lower()
+    if ending not in _FORMATS:
+        raise HeartsError(f"--out must be a file name ending in {', '.join(_FORMATS)}.")
+    figure = plot(*arguments.runs, **given(arguments, "metrics", "x"))
+    with writing(arguments.out) as file:
+        figure.savefig(file, format=ending[1:], dpi=130)
+    print(f"Saved {arguments.out}.")
