@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from hearts_agents.options import Ints, Options, highest
+from hearts_agents.options import Ints, Options
 from hearts_env import Agent, View
 from hearts_env.cards import N_CARDS, N_RANKS, RANK_OF, SUIT_MASKS, SUIT_OF, unpack
+from hearts_env.engine.lanes import highest
 
 
 class RandomAgent(Agent):

@@ -53,11 +53,6 @@ def count(masks: Any) -> NDArray[np.int8]:
     return np.bitwise_count(masks).view(np.int8)
 
 
-def highest(masks: Ints) -> Ints:
-    """The highest card of each mask, or -1."""
-    return np.frexp(masks)[1].astype(np.int64) - 1
-
-
 def from_viewer(view: View, by_seat: NDArray[Any]) -> NDArray[Any]:
     """An array that is by seat, with the viewer first and the others in order of play."""
     players = view.rules.players

@@ -5,6 +5,7 @@ from pathlib import Path
 from hearts_env import Agent
 
 PPO_WEIGHTS = Path(__file__).with_name("weights") / "ppo.safetensors"
+BELIEF_WEIGHTS = PPO_WEIGHTS.with_name("belief.safetensors")
 
 
 def ppo(temperature: float = 0.0) -> Agent:
@@ -14,9 +15,11 @@ def ppo(temperature: float = 0.0) -> Agent:
     return CheckpointAgent(PPO_WEIGHTS, temperature, name="ppo")
 
 
-def ppo_search(worlds: int = 64, actions: int = 3) -> Agent:
-    """Searches sampled hands, with `ppo` proposing and playing out. Settings: worlds, actions."""
+def ppo_search(worlds: int = 128, actions: int = 4) -> Agent:
+    """Searches likely hands, with `ppo` proposing and playing out. Settings: worlds, actions."""
+    from hearts_agents.neural.belief import Belief
     from hearts_agents.neural.checkpoints import CheckpointAgent
     from hearts_agents.neural.search import PolicySearchAgent
 
-    return PolicySearchAgent(CheckpointAgent(PPO_WEIGHTS, name="ppo-search"), worlds, actions)
+    policy = CheckpointAgent(PPO_WEIGHTS, name="ppo-search")
+    return PolicySearchAgent(policy, Belief.load(BELIEF_WEIGHTS), worlds, actions)

@@ -15,6 +15,9 @@ from hearts_env.rules import MAX_DEALS
 
 CHUNK_MICROSECONDS = 2e6
 MOST_TABLES = 2048
+# Search wastes its time on small batches, so a chunk of fewer tables than this may take longer.
+FEW_TABLES = 64
+LONG_CHUNK_MICROSECONDS = 30e6
 ENGINE_MICROSECONDS = 1.0
 
 # With fewer deals than this a variance is too unsure to stop on, and intervals would run narrow.
@@ -63,7 +66,10 @@ class Plan:
         )
         for index, lineup in enumerate(self.lineups):
             cost = ENGINE_MICROSECONDS + sum(costs[a] for a in lineup.agents) / len(lineup.agents)
-            tables = min(CHUNK_MICROSECONDS / (cost * decisions), MOST_TABLES)
+            usual, long = (
+                t / (cost * decisions) for t in (CHUNK_MICROSECONDS, LONG_CHUNK_MICROSECONDS)
+            )
+            tables = min(max(usual, min(long, FEW_TABLES)), MOST_TABLES)
             size = max(int(tables) // lineup.games_per_deal, 1)
             for first in range(start, stop, size):
                 yield Chunk(index, first, min(first + size, stop))

@@ -1,11 +1,14 @@
 """The agents above `heuristic`."""
 
+import runpy
+
 import numpy as np
 import pytest
 
+from hearts_agents.neural.belief import Belief
 from hearts_arena import Tournament
-from hearts_env import AgentError, Tables, make_agent, variant
-from helpers import ONE_OF_EACH_MECHANISM, Game, random_actions
+from hearts_env import AgentError, Tables, make_agent, sample_worlds, variant
+from helpers import ONE_OF_EACH_MECHANISM, ROOT, Game, random_actions
 
 
 def test_search_sees_a_moon_that_the_heuristic_ducks_out_of(rng):
@@ -27,13 +30,70 @@ def test_mc_and_shooter_play_legally_and_repeat_themselves(name, rng):
         assert (first == again).all()
 
 
+def late_in_deals(player, deals, rng, tricks=8):
+    tables = Tables("standard", deals, seed=5, autoreset=False)
+    while (early := tables.view().tricks_done < tricks).any():
+        tables.step(player.act(tables.view(), rng), where=early)
+    return tables
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("better", "deals"), [("ppo", 150), ("mc:worlds=12", 150), ("ppo-search:worlds=2", 40)]
+    ("searcher", "base"), [("mc:worlds=32", "heuristic"), ("ppo-search:worlds=32", "ppo")]
 )
-def test_each_beats_duck(better, deals):
-    (pair,) = Tournament([better, "duck"], deals=deals, seatings="paired").run().pairs
+def test_search_plays_endings_better_than_the_player_that_it_builds_on(searcher, base, rng):
+    """Endings are quick to search, and the same cards played both ways leave little noise."""
+    searcher, base = make_agent(searcher), make_agent(base)
+    start, seat = late_in_deals(base, 1500, rng), np.arange(1500) % 4
+
+    def rewards(player):
+        tables = start.copy()
+        for _ in range(20):
+            actions, own = base.act(tables.view(), rng), tables.seat == seat
+            actions[own] = player.act(tables.view(where=own), rng)
+            result = tables.step(actions)
+        return result.rewards[np.arange(1500), seat]
+
+    gains = rewards(searcher) - rewards(base)
+    assert gains.mean() > 2 * gains.std() / len(gains) ** 0.5
+
+
+def test_ppo_beats_heuristic():
+    (pair,) = Tournament(["ppo", "heuristic"], deals=100, seatings="paired").run().pairs
     assert pair["ci95"][0] > 0
+
+
+def test_the_belief_finds_hidden_cards_more_often_than_even_odds_do(rng):
+    searcher = make_agent("ppo-search")
+    tables = late_in_deals(searcher.policy, 100, rng, tricks=4)
+    view = tables.view()
+
+    def in_place(weights):
+        worlds = sample_worlds(view, 4, rng, weights=weights).hands()
+        return np.bitwise_count(worlds & tables.hands().repeat(4, 0)).sum(1).mean()
+
+    assert in_place(searcher.weights(view)) > in_place(None) + 1
+
+
+@pytest.mark.parametrize("options", [{}, {"removed_cards": "2D 3D 4D 5D", "hand_size": 12}])
+def test_ppo_search_plays_legally_and_repeats_itself(options, rng):
+    tables = Tables(variant("standard", moon="subtract", **options), 8, seed=0)
+    for step in range(48):
+        tables.step(random_actions(tables, rng), where=np.arange(8) * 6 < step)
+    agent = make_agent("ppo-search:worlds=2", tables.rules)
+    first, again = (agent.act(tables.view(), np.random.default_rng(1)) for _ in range(2))
+    assert tables.action_mask()[np.arange(8), first].all()
+    assert (first == again).all()
+
+
+@pytest.mark.slow
+def test_the_recipe_of_the_belief_learns_one(tmp_path, capsys, monkeypatch):
+    recipe = runpy.run_path(ROOT / "training" / "recipes" / "belief.py")
+    monkeypatch.setattr("sys.argv", ["belief.py", str(tmp_path / "belief"), "--deals", "2100"])
+    monkeypatch.setattr("torch.set_num_threads", lambda threads: None)
+    recipe["main"]()
+    assert float(capsys.readouterr().out.splitlines()[-1].split()[2]) > 0.5
+    assert Belief.load(tmp_path / "belief").rules == variant("openspiel")
 
 
 def test_shooter_shoots_far_more_often_than_heuristic():

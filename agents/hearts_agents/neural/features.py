@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hearts_agents.options import Ints, Options, count, from_viewer, highest
+from hearts_agents.options import Ints, Options, count, from_viewer
 from hearts_env import Rules, View
 from hearts_env.cards import N_CARDS, N_RANKS, ONE_SUIT, QUEEN_OF_SPADES, SPADES, parse_cards
+from hearts_env.engine.lanes import highest
 
 VERSION = 1
 ONE = 16

@@ -1,0 +1,83 @@
+"""The recipe of `ppo-search`'s belief: watch `ppo` play, and learn who holds the hidden cards.
+
+python training/recipes/belief.py agents/hearts_agents/weights/belief.safetensors
+"""
+
+import argparse
+import time
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from hearts_agents.neural.belief import Belief, Evidence, other_seats, read_evidence
+from hearts_agents.neural.checkpoints import CheckpointAgent
+from hearts_agents.shipped import PPO_WEIGHTS
+from hearts_env import Agent, Tables, variant
+from hearts_env.cards import unpack
+from hearts_training.optimizer import Optimizer
+
+RULES = variant("openspiel")
+DEALS = 160_000
+SEED = 0
+TABLES = 2000
+# A deal's positions are much alike, so a share of them teaches nearly as much as all.
+SHARE_WATCHED = 0.25
+MINIBATCH = 512
+LEARNING_RATE = 0.006
+WEIGHT_DECAY = 0.05
+
+
+def watch(player: Agent, deals: int, rng: np.random.Generator) -> tuple[Evidence, Tensor]:
+    """Positions from play, and the other seats' hands in each: (n, seats, cards)."""
+    tables = Tables(RULES, deals, seed=int(rng.integers(2**62)), autoreset=False, threads=1)
+    actions, examples = np.zeros(deals, np.int64), []
+    while (running := ~tables.done).any():
+        view = tables.view(where=running)
+        actions[running] = player.act(view, rng)
+        watched = view.in_phase("play") & (rng.random(len(view)) < SHARE_WATCHED)
+        if watched.any():
+            seen = view[watched]
+            hands = np.take_along_axis(tables.hands()[running][watched], other_seats(seen), 1)
+            examples.append((*read_evidence(seen), torch.from_numpy(unpack(hands))))
+        tables.step(actions)
+    *evidence, held = map(torch.cat, zip(*examples, strict=True))
+    return Evidence(*evidence), held
+
+
+def fit(player: Agent, deals: int) -> Belief:
+    torch.manual_seed(SEED)
+    belief, rng = Belief(RULES), np.random.default_rng(SEED)
+    optimizer = Optimizer(belief.named_parameters())
+    for done in range(0, deals, TABLES):
+        evidence, held = watch(player, min(TABLES, deals - done), rng)
+        surprise = 0.0
+        for rows in torch.randperm(len(held)).split(MINIBATCH):
+            log_chances = belief(Evidence(*(part[rows] for part in evidence)))
+            loss = -(log_chances * held[rows]).sum()
+            (loss / MINIBATCH).backward()
+            optimizer.step(LEARNING_RATE * (1 - done / deals), WEIGHT_DECAY)
+            surprise += loss.item()
+        even = evidence.possible.sum(1)[held.any(1)].log().sum().item()
+        print(f"{done:>7} deals: {(even - surprise) / len(held):.2f} nats better than even odds")
+    return belief
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Fit a belief to a policy's play.")
+    parser.add_argument("out", type=Path)
+    parser.add_argument("--policy", type=Path, default=PPO_WEIGHTS)
+    parser.add_argument("--deals", type=int, default=DEALS)
+    arguments = parser.parse_args()
+    torch.set_num_threads(1)
+    player = CheckpointAgent(arguments.policy, temperature=1)
+    player.network.float()
+    started = time.perf_counter()
+    belief = fit(player, arguments.deals)
+    seconds = round(time.perf_counter() - started, 1)
+    belief.save(arguments.out, {"deals": arguments.deals, "seconds": seconds, "threads": 1})
+
+
+if __name__ == "__main__":
+    main()
