@@ -12,6 +12,8 @@ from hearts_env import HeartsError
 from hearts_env.checks import brief
 from hearts_env.extras import require
 
+__all__ = ["connected"]
+
 CONNECT_SECONDS = 5
 
 # The first keeps Ray on the loopback address on every platform. Ray reads it when imported.
@@ -20,7 +22,7 @@ _QUIET: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False
 
 
 @contextmanager
-def connected(address: str, workers: int | None) -> Iterator[Any]:
+def connected(address: str, workers: int | None = None) -> Iterator[Any]:
     """The `ray` module, connected. A connection that the caller already has is used and kept."""
     require("cluster", "ray")
     with ExitStack() as stack:
