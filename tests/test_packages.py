@@ -40,7 +40,7 @@ def sources(tmp_path_factory):
     built = tmp_path_factory.mktemp("dist")
     subprocess.run([sys.executable, "-m", "build", "--outdir", built, ROOT], check=True)
     (wheel,), (sdist,) = built.glob("*.whl"), built.glob("*.tar.gz")
-    return {"wheel": wheel.as_uri(), "sdist": sdist.as_uri(), "git": f"git+{ROOT.as_uri()}"}
+    return {"wheel": wheel.as_uri(), "sdist": sdist.as_uri(), "git": f"git+file://localhost{ROOT}"}
 
 
 @pytest.mark.parametrize("kind", ["wheel", "sdist", "git"])

@@ -4,10 +4,11 @@ import torch
 
 from hearts_agents.neural.agent import NeuralAgent
 from hearts_agents.neural.networks import make_network
+from hearts_agents.neural.winners import run_suit
 from hearts_agents.options import distinct_actions
 from hearts_arena import Tournament
 from hearts_env import Tables, make_agent, variant
-from hearts_env.cards import CARD_NAMES
+from hearts_env.cards import CARD_NAMES, card_mask
 from hearts_training import Settings, train
 from hearts_training.collection import LEARNER, Experience, Moves, advantages, collect
 from helpers import ONE_OF_EACH_MECHANISM, Game
@@ -46,6 +47,23 @@ def test_cards_that_are_as_good_as_each_other_are_one_option():
     ]
     game.play("JS")
     assert [CARD_NAMES[a] for a in np.flatnonzero(distinct_actions(game.view()))] == ["2S"]
+
+
+@pytest.mark.parametrize(
+    ("mine", "others", "holders", "counts"),
+    [
+        ("2C KC AC", "5C QC", 1, [2, 0, 0, 0]),
+        ("2C KC AC", "4C 5C QC", 2, [2, 1, 0, 0]),
+        ("2C QC KC", "4C 5C AC", 1, [0, 3, 3, 0]),
+        ("2C 3C", "", 3, [2, 0, 0, 0]),
+        ("2C 3C", "4C 5C", 3, [0, 2, 2, 2]),
+    ],
+)
+def test_top_winners_and_the_losers_at_worst_on_an_even_split_and_after_one_loss(
+    mine, others, holders, counts
+):
+    holdings = (np.int16([card_mask(cards.split())]) for cards in (mine, others))
+    assert run_suit(*holdings, np.int8([holders]))[:, 0].tolist() == counts
 
 
 @pytest.mark.parametrize("network", ["card-scorer", "mlp"])

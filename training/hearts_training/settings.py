@@ -71,7 +71,7 @@ class Settings:
     network_settings: Mapping[str, Any] = field(default_factory=dict)
     critic_width: int = 96
     start_from: str = ""
-    """A run or checkpoint whose policy, with its network settings, replaces the untrained one."""
+    """A run or checkpoint whose policy, with its network, replaces the untrained one."""
 
     tables: int = 384
     """The episodes played for each update."""

@@ -16,7 +16,7 @@ from hearts_agents.neural.checkpoints import (
     read_bytes,
     write_tensors,
 )
-from hearts_agents.neural.networks import Network, make_network
+from hearts_agents.neural.networks import Network, full_settings, make_network, take_weights
 from hearts_agents.schemes import checkpoint_path
 from hearts_env import Agent, FileError, Tables, make_agent
 from hearts_env.seeds import derive_rng, derive_seed
@@ -136,14 +136,17 @@ class Trainer:
             return Checkpoint(
                 saved.network, self.rules, saved.network_name, saved.network_settings, before
             )
+        name, given, start = settings.network, dict(settings.network_settings), None
         if settings.start_from:
             path = checkpoint_path(settings.start_from)
             start = load_checkpoint(path)
             check_fit(path, start.rules, self.rules)
-            return start
-        network_settings = dict(settings.network_settings)
-        network = make_network(settings.network, self.rules, network_settings)
-        return Checkpoint(network, self.rules, settings.network, network_settings, {})
+            name, given = start.network_name, start.network_settings | given
+        network = make_network(name, self.rules, given)
+        if start:
+            take_weights(network, start.network)
+        before = start.budget if start else {}
+        return Checkpoint(network, self.rules, name, full_settings(network, given), before)
 
     def _tensors(self) -> dict[str, torch.Tensor]:
         groups = {"learner": self.learner.state_dict(), "optimizer": self.learner.optimizer.state}

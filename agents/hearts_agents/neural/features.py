@@ -59,10 +59,10 @@ def by_suit(masks: Ints) -> NDArray[np.int16]:
 
 def describe_holdings(columns: Columns, mine: Array, others: Array, depth: int) -> None:
     """A holding's length, and how many other cards lie beyond its lowest and highest few."""
-    columns.counts(_size(mine))
+    columns.counts(length(mine))
     for cards, rivals in ((mine, others), (_REVERSED.take(mine), _REVERSED.take(others))):
         for _ in range(depth):
-            columns.counts(_size(rivals & ((cards & -cards) - 1)) * (cards != 0))
+            columns.counts(length(rivals & ((cards & -cards) - 1)) * (cards != 0))
             cards = cards & (cards - 1)
 
 
@@ -104,14 +104,14 @@ def _suit_features(scene: _Scene) -> Bytes:
     mine, unseen = by_suit(view.hand), by_suit(view.unseen)
     played = by_suit(scene.around(view.played)[1:])
     describe_holdings(columns, mine, unseen, depth=3)
-    columns.flags(mine == 0, _size(mine) == 1, unseen == 0, scene.voids)
+    columns.flags(mine == 0, length(mine) == 1, unseen == 0, scene.voids)
     columns.one_hot(view.led_suit, 4)
     columns.counts(
-        _size(unseen), (scene.voids & scene.to_follow[:, None]).sum(0, dtype=np.int8) * 2
+        length(unseen), (scene.voids & scene.to_follow[:, None]).sum(0, dtype=np.int8) * 2
     )
-    columns.counts(_size(by_suit(scene.given_away)) * 2, _size(by_suit(view.received)) * 2)
+    columns.counts(length(by_suit(scene.given_away)) * 2, length(by_suit(view.received)) * 2)
     # Ducking seats shed their high cards first, so their lowest play hints at what they hold.
-    columns.counts(_size(played), _size(unseen & ((played & -played) - 1)) * (played != 0))
+    columns.counts(length(played), length(unseen & ((played & -played) - 1)) * (played != 0))
     if scene.rules.auction:
         columns.one_hot(view.penalty_suit, 4)
     return columns.stacked(4, len(view))
@@ -171,11 +171,11 @@ def _option_features(scene: _Scene, options: Options, card: Ints) -> Bytes:
         return (masks.take(row) >> shift).astype(np.int16)
 
     mine, unseen, given_away = holding(view.hand), holding(view.unseen), holding(scene.given_away)
-    below, above = _size(unseen & lower), _size(unseen & higher)
+    below, above = length(unseen & lower), length(unseen & higher)
     columns.one_hot(suit, 4)
     columns.amounts(12, rank)
-    columns.counts(below, above, _size(mine & lower), _size(mine & higher))
-    columns.counts(_size(given_away & lower) * 2, _size(given_away & higher) * 2)
+    columns.counts(below, above, length(mine & lower), length(mine & higher))
+    columns.counts(length(given_away & lower) * 2, length(given_away & higher) * 2)
     columns.flags(
         below == 0, below == 1, above == 0, above == 1, mine & lower == 0, mine & higher == 0
     )
@@ -213,7 +213,7 @@ def _card_of(rules: Rules, action: Ints) -> Ints:
     return cards.take(action)
 
 
-def _size(holdings: Array) -> Bytes:
+def length(holdings: Array) -> Bytes:
     """Counting the two bytes of a holding apart is several times faster in NumPy."""
     halves = np.bitwise_count(holdings.view(np.uint8)).view(np.int16)
     return (halves + (halves >> 8)).astype(np.int8)
