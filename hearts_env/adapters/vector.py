@@ -28,12 +28,15 @@ class HeartsVectorEnv(VectorEnv[Any, Any, Any]):
         render_mode: str | None = None,
         **settings: Any,
     ) -> None:
+        # Some versions of Gymnasium close an environment even if its settings were refused.
+        self.closed = True
         if not isinstance(autoreset_mode, AutoresetMode):
             autoreset_mode = _MODES[one_of("autoreset_mode", autoreset_mode, _MODES)]
         self.autoreset_mode = autoreset_mode
         self.metadata = RENDER_METADATA | {"autoreset_mode": autoreset_mode}
         self.render_mode = check_mode(render_mode)
         self._game = game = LearnerTables(num_envs, **settings)
+        self.closed = False
         self.rules, self.tables, self.num_envs = game.rules, game.tables, len(game.tables)
         self.single_observation_space = game.observation_space
         self.single_action_space = game.action_space

@@ -86,6 +86,7 @@ def clear_table(r: Spec, t: Table) -> None:
     fill(t.scores, 0)
     fill(t.paid, 0)
     if r.stock:
+        t.just_drew = 0
         fill(t.drawn, 0)
         fill(t.draws, 0)
     if r.widow:

@@ -5,7 +5,7 @@ import pytest
 
 from hearts_env import Tables, variant
 from hearts_env.cards import unpack
-from helpers import ONE_OF_EACH_MECHANISM, random_actions, random_rules
+from helpers import ONE_OF_EACH_MECHANISM, random_actions, random_rules, whole_state
 
 SEEDS = [*range(18), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(18, 90))]
 
@@ -111,3 +111,17 @@ def test_playouts_are_like_uniformly_random_steps(name, rng):
     result = played.play_out()
     assert result.terminated.all()
     assert result.scores.std() == pytest.approx(scores.std(), rel=0.04)
+
+
+@pytest.mark.parametrize("name", ONE_OF_EACH_MECHANISM)
+def test_a_reset_at_any_point_leaves_nothing_of_the_game_before(name, rng):
+    used, fresh = (Tables(name, 100, seed=0, episode="match", backend="numpy") for _ in range(2))
+    for step in range(100):
+        used.step(random_actions(used, rng), where=np.arange(100) < step)
+    used.reset(seed=0)
+    for _ in range(3):
+        actions = random_actions(fresh, rng)
+        for tables in (used, fresh):
+            tables.step(actions)
+        ours, theirs = whole_state(used), whole_state(fresh)
+        assert [field for field in ours if ours[field] != theirs[field]] == []
