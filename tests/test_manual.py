@@ -2,16 +2,20 @@
 
 import re
 from dataclasses import fields
+from pathlib import Path
 
 import pytest
 
 import hearts_env
 from hearts_agents.neural import networks
+from hearts_agents.neural.checkpoints import load_checkpoint
+from hearts_agents.shipped import PPO_WEIGHTS
 from hearts_arena import Tournament
 from hearts_env.summaries import variants_table
 from hearts_training import Settings
 from helpers import ONE_OF_EACH_MECHANISM, ROOT
 
+RECIPES = ROOT / "training" / "recipes"
 PAGES = {page.name: page for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}
 TEXTS = {name: page.read_text("utf-8") for name, page in sorted(PAGES.items())}
 
@@ -33,7 +37,14 @@ def test_the_examples_run(name, tmp_path, monkeypatch, capsys):
 def test_the_settings_files_load(tmp_path):
     (tmp_path / "league.toml").write_text(blocks("tournaments.md", "toml")[0])
     assert Tournament.load(tmp_path / "league.toml").rules.players == 5
-    assert Settings.load(ROOT / "training" / "recipes" / "ppo.toml").variant == "openspiel"
+
+
+def test_the_recipes_state_the_budgets_of_the_shipped_network():
+    start, last = (Settings.load(RECIPES / name) for name in ("ppo-start.toml", "ppo.toml"))
+    shipped = load_checkpoint(PPO_WEIGHTS)
+    assert (shipped.rules, shipped.budget["deals"]) == (last.game, last.deals)
+    assert shipped.budget["before"]["deals"] == int(Path(last.start_from).stem)
+    assert shipped.network_settings == {**start.network_settings, **last.network_settings}
 
 
 def test_the_table_of_variants_is_the_generated_one():
@@ -55,3 +66,8 @@ def test_links_lead_somewhere():
     for name, text in TEXTS.items():
         for target in re.findall(r"\]\((?!http)([^)#]+)", text):
             assert (PAGES[name].parent / target).exists(), f"{name}: {target}"
+        for page, anchor in re.findall(r"\]\((?:docs/)?([\w.]*)#([^)]+)", text):
+            headings = re.findall(r"^#+ (.*)", TEXTS[page or name], re.M)
+            assert anchor in [each.lower().replace(" ", "-") for each in headings], (
+                f"{name}: {anchor}"
+            )
