@@ -11,6 +11,7 @@ from hearts_env import Tables, make_agent, variant
 from hearts_env.cards import CARD_NAMES, card_mask
 from hearts_training import Settings, train
 from hearts_training.collection import LEARNER, Experience, Moves, advantages, collect
+from hearts_training.optimizer import Optimizer
 from helpers import ONE_OF_EACH_MECHANISM, Game
 
 
@@ -21,6 +22,17 @@ def test_a_payoff_out_of_turn_reaches_each_seats_own_decisions():
     values = np.float32([1, -1, 3, 0])
     found = advantages(Experience(moves, rewards), values, reward_unit=2, gae_lambda=0.5)
     assert found.tolist() == [(3 - 1) + 0.5 * 2, (-1 + 0 + 1) + 0.5 * -4, 5 - 3, -4 - 0]
+
+
+def test_what_a_silent_unit_leaves_behind_never_becomes_subnormal():
+    layer = torch.nn.Linear(8, 8)
+    optimizer = Optimizer(layer.named_parameters())
+    for step in range(900):
+        for parameter in layer.parameters():
+            parameter.grad = torch.full_like(parameter, step == 0)
+        optimizer.step(learning_rate=0.1, weight_decay=1.0)
+    for values in (*layer.parameters(), *optimizer.state.values()):
+        assert not ((values != 0) & (values.abs() < torch.finfo().tiny)).any()
 
 
 def test_only_the_learners_real_choices_are_collected(rng):

@@ -16,6 +16,9 @@ ITERATIONS = 4
 # Gives an orthogonal step about the size of one of Adam's, so one learning rate serves both.
 STEP_SIZE = 0.2
 SMALLEST_MATRIX = 8
+# What belongs to a unit that never fires decays for ever. Left alone it reaches the subnormal
+# numbers, which make training several times slower on Intel processors.
+NEGLIGIBLE = 1e-10
 
 
 class Optimizer:
@@ -37,17 +40,20 @@ class Optimizer:
             gradient, parameter.grad = parameter.grad, None
             if gradient is None:
                 continue
-            mean = self.state[f"mean.{name}"].lerp_(gradient, 1 - MOMENTUM)
+            mean = _flush(self.state[f"mean.{name}"].lerp_(gradient, 1 - MOMENTUM), NEGLIGIBLE)
             if _is_hidden_matrix(parameter):
                 size = learning_rate * STEP_SIZE * max(parameter.shape) ** 0.5
-                parameter.mul_(1 - learning_rate * weight_decay)
+                _flush(parameter.mul_(1 - learning_rate * weight_decay), NEGLIGIBLE)
                 parameter.add_(_orthogonalised(gradient.lerp_(mean, MOMENTUM)), alpha=-size)
             else:
-                square = self.state[f"square.{name}"].lerp_(
-                    gradient.square_(), 1 - SQUARES_MOMENTUM
-                )
+                square = self.state[f"square.{name}"]
+                _flush(square.lerp_(gradient.square_(), 1 - SQUARES_MOMENTUM), NEGLIGIBLE**2)
                 unbiased = (1 - SQUARES_MOMENTUM**steps) ** 0.5 / (1 - MOMENTUM**steps)
                 parameter.addcdiv_(mean, square.sqrt().add_(1e-8), value=-learning_rate * unbiased)
+
+
+def _flush(values: Tensor, least: float) -> Tensor:
+    return values.copy_(values.hardshrink(least))
 
 
 def _is_hidden_matrix(parameter: Tensor) -> bool:
