@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import fields
-from pathlib import Path
 
 import pytest
 
@@ -39,12 +38,10 @@ def test_the_settings_files_load(tmp_path):
     assert Tournament.load(tmp_path / "league.toml").rules.players == 5
 
 
-def test_the_recipes_state_the_budgets_of_the_shipped_network():
-    start, last = (Settings.load(RECIPES / name) for name in ("ppo-start.toml", "ppo.toml"))
-    shipped = load_checkpoint(PPO_WEIGHTS)
-    assert (shipped.rules, shipped.budget["deals"]) == (last.game, last.deals)
-    assert shipped.budget["before"]["deals"] == int(Path(last.start_from).stem)
-    assert shipped.network_settings == {**start.network_settings, **last.network_settings}
+def test_the_recipe_states_the_budget_of_the_shipped_network():
+    recipe, shipped = Settings.load(RECIPES / "ppo.toml"), load_checkpoint(PPO_WEIGHTS)
+    assert (shipped.rules, shipped.network_settings) == (recipe.game, recipe.network_settings)
+    assert (shipped.budget["deals"], shipped.budget.get("before")) == (recipe.deals, None)
 
 
 def test_the_table_of_variants_is_the_generated_one():

@@ -19,7 +19,6 @@ from hearts_env import (
     FileError,
     HeartsError,
     Part,
-    Tables,
     encodings,
     make_agent,
     register_encoding,
@@ -170,18 +169,14 @@ def test_a_run_can_start_from_another(untrained, tmp_path):
     assert weights(run) == weights(Run(untrained))
 
 
-def test_a_run_that_adds_inputs_starts_with_the_same_policy(tmp_path):
-    plain = replace(TINY, deals=4, network_settings={"width": 16, "count_winners": False})
-    first = train(plain, tmp_path / "first")
-    more = Settings(deals=0, start_from=str(first.folder), network_settings={"count_winners": True})
-    grown, view = train(more, tmp_path / "grown"), Tables(n=20, seed=0).view()
-    before, after = (make_agent(run).probabilities(view) for run in (first, grown))
-    assert after == pytest.approx(before)
-    stored = load_checkpoint(grown.policy_file).network_settings
-    assert stored == {"width": 16, "depth": 1, "card_width": 64, "count_winners": True}
-    for other_shape in ({"width": 32}, {"depth": 2}):
-        with pytest.raises(HeartsError, match="not change the network's shape"):
-            train(replace(more, network_settings=other_shape), tmp_path / "refused")
+def test_a_run_that_starts_from_another_cannot_change_its_shape(tmp_path):
+    first = train(Settings(deals=0, network_settings={"width": 16}), tmp_path / "first")
+    stored = load_checkpoint(first.policy_file).network_settings
+    assert stored == {"width": 16, "depth": 1, "card_width": 64}
+    same = Settings(deals=0, seed=1, start_from=str(first.folder), network_settings={"width": 16})
+    assert weights(train(same, tmp_path / "same")) == weights(first)
+    with pytest.raises(HeartsError, match="brings its own network"):
+        train(replace(same, network_settings={"depth": 2}), tmp_path / "refused")
 
 
 @pytest.mark.parametrize(

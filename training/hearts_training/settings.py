@@ -80,8 +80,8 @@ class Settings:
     learning_rate: float = 0.01
     """Falls linearly to 0 over the budget."""
     weight_decay: float = 0.1
-    entropy_start: float = 0.02
-    entropy_end: float = 0.005
+    entropy_start: float = 0.12
+    entropy_end: float = 0.06
     clip: float = 0.2
     gae_lambda: float = 0.6
 

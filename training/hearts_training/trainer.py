@@ -16,9 +16,9 @@ from hearts_agents.neural.checkpoints import (
     read_bytes,
     write_tensors,
 )
-from hearts_agents.neural.networks import Network, full_settings, make_network, take_weights
+from hearts_agents.neural.networks import Network, full_settings, make_network
 from hearts_agents.schemes import checkpoint_path
-from hearts_env import Agent, FileError, Tables, make_agent
+from hearts_env import Agent, FileError, HeartsError, Tables, make_agent
 from hearts_env.seeds import derive_rng, derive_seed
 from hearts_training.collection import LEARNER, Experience, collect, seat_opponents
 from hearts_training.critic import Critic
@@ -136,17 +136,20 @@ class Trainer:
             return Checkpoint(
                 saved.network, self.rules, saved.network_name, saved.network_settings, before
             )
-        name, given, start = settings.network, dict(settings.network_settings), None
-        if settings.start_from:
-            path = checkpoint_path(settings.start_from)
-            start = load_checkpoint(path)
-            check_fit(path, start.rules, self.rules)
-            name, given = start.network_name, start.network_settings | given
-        network = make_network(name, self.rules, given)
-        if start:
-            take_weights(network, start.network)
-        before = start.budget if start else {}
-        return Checkpoint(network, self.rules, name, full_settings(network, given), before)
+        given = dict(settings.network_settings)
+        if not settings.start_from:
+            network = make_network(settings.network, self.rules, given)
+            in_full = full_settings(network, given)
+            return Checkpoint(network, self.rules, settings.network, in_full, {})
+        path = checkpoint_path(settings.start_from)
+        start = load_checkpoint(path)
+        check_fit(path, start.rules, self.rules)
+        if start.network_settings | given != start.network_settings:
+            raise HeartsError(
+                f"start_from brings its own network, with {start.network_settings}. "
+                "Leave network_settings out."
+            )
+        return start
 
     def _tensors(self) -> dict[str, torch.Tensor]:
         groups = {"learner": self.learner.state_dict(), "optimizer": self.learner.optimizer.state}

@@ -14,7 +14,7 @@ from hearts_agents.neural import features, winners
 from hearts_agents.neural.choices import Choices
 from hearts_agents.options import Options, distinct_actions
 from hearts_env import Rules, Tables, View
-from hearts_env.checks import flag, one_of, whole_number
+from hearts_env.checks import one_of, whole_number
 from hearts_env.encodings import find_encoding
 from hearts_env.errors import HeartsError
 
@@ -56,18 +56,14 @@ class CardScorer(Network):
     """Rates each distinct legal action from its own features and a summary of the table."""
 
     def __init__(
-        self,
-        rules: Rules,
-        width: int = 128,
-        depth: int = 1,
-        card_width: int = 64,
-        count_winners: bool = True,
+        self, rules: Rules, width: int = 128, depth: int = 1, card_width: int = 64
     ) -> None:
         super().__init__()
-        self.encoding = {"name": "card-features", "version": features.VERSION}
-        self._count_winners = flag("count_winners", count_winners)
-        if self._count_winners:
-            self.encoding["winners"] = winners.VERSION
+        self.encoding = {
+            "name": "card-features",
+            "version": features.VERSION,
+            "winners": winners.VERSION,
+        }
         card_width = whole_number("card_width", card_width, 1, MAX_WIDTH)
         view = Tables(rules, seed=0, backend="numpy").view()
         table, option = self.read(view, Options.of(view.action_mask()))
@@ -82,8 +78,6 @@ class CardScorer(Network):
 
     def read(self, view: View, options: Options) -> tuple[NDArray[Any], NDArray[Any]]:
         table, option = features.describe(view, options)
-        if not self._count_winners:
-            return table, option
         more_table, more_option = winners.describe_winners(view, options)
         return np.hstack([table, more_table]), np.hstack([option, more_option])
 
@@ -173,18 +167,3 @@ def full_settings(network: Network, given: dict[str, Any]) -> dict[str, Any]:
     parameters = list(inspect.signature(type(network)).parameters.values())[1:]
     plain = (each for each in parameters if isinstance(each.default, int | float | str))
     return {each.name: each.default for each in plain} | given
-
-
-def take_weights(network: Network, source: Network) -> None:
-    """Make `network` play as `source` does. It may have more inputs, which start at no weight."""
-    own, given = network.state_dict(), source.state_dict()
-    for name in own.keys() | given.keys():
-        new, old = own.get(name), given.get(name)
-        if new is not None and old is not None and new.ndim == 2 and new.shape[1] > old.shape[1]:
-            old = nn.functional.pad(old, (0, new.shape[1] - old.shape[1]))
-        if new is None or old is None or new.shape != old.shape:
-            raise HeartsError(
-                "With start_from, network_settings may add inputs but not change the network's "
-                "shape. Leave them out."
-            )
-        new.copy_(old)
