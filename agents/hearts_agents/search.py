@@ -11,16 +11,18 @@ from hearts_env import Agent, AgentError, Rules, View, sample_worlds
 from hearts_env.checks import whole_number
 
 MAX_WORLDS = 100_000
-TABLES_AT_ONCE = 8192
-# Worlds come in rounds, each doubling their number. After a round, an action that trails the best
-# by this many standard errors is dropped, which halves the work and loses little.
-HOPELESS = 1.25
-FIRST_ROUND = 16
-MOST_ROUNDS = 3
+WORLDS_AT_ONCE = 16_384
+# Worlds come in rounds, each doubling their number. Fewer than this at first would miss the rare
+# moons that decide many choices.
+FIRST_ROUND = 32
+# After a round, an action stays only if this many standard errors would put it ahead of the best
+# by this many points. So the work goes to the choices that are both open and costly.
+BENEFIT_OF_DOUBT = 1.5
+WORTH_FINDING = 0.25
 
 
 class SearchAgent(Agent):
-    """Picks the action whose mean reward, plus any prior, is highest when `player` plays on.
+    """Picks the action whose total reward, plus any prior, is highest when `player` plays on.
 
     Every action meets the same worlds, so that luck largely cancels between them.
     """
@@ -29,8 +31,8 @@ class SearchAgent(Agent):
         self.player = player
         self.worlds = whole_number("worlds", worlds, 1, MAX_WORLDS, AgentError)
         self.actions = whole_number("actions", actions, 1, 100, AgentError)
-        # About 20 decisions are left in a deal, and a third of the rollouts are ever made.
-        self.cost = player.cost * self.worlds * min(self.actions, 6) * 7
+        # Few actions reach the late rounds, so the work grows with about the root of `worlds`.
+        self.cost = player.cost * self.worlds**0.5 * min(self.actions, 6) * 80
         self.fingerprint = player.fingerprint
 
     def prepare(self, rules: Rules) -> None:
@@ -38,18 +40,29 @@ class SearchAgent(Agent):
 
     @abstractmethod
     def prior(self, view: View) -> Floats:
-        """(n, actions): points in each action's favour, and -inf where it is not to be tried."""
+        """(n, actions): points in each action's favour, and -inf where it is not to be tried.
+
+        They are added to the total over the worlds, so they count for less as the worlds grow.
+        """
 
     def weights(self, view: View) -> Floats | None:
         """Any guess at where the hidden cards lie, for `sample_worlds`."""
         return None
+
+    def play_on(self, view: View, whims: Floats, rng: np.random.Generator) -> Ints:
+        """(n,): the next move of each rollout.
+
+        `whims` is (n, actions) Gumbel noise for a player that samples. A world keeps its whims
+        whichever action is tried in it, and the searcher's own seat has none.
+        """
+        return self.player.act(view, rng)
 
     def act(self, view: View, rng: np.random.Generator) -> Ints:
         prior = self.prior(view)
         tried = (-prior).argsort(1, kind="stable")[:, : self.actions]
         prior, actions = np.take_along_axis(prior, tried, 1), tried[:, 0].copy()
         undecided = np.flatnonzero(np.isfinite(prior).sum(1) > 1)
-        at_once = max(TABLES_AT_ONCE // self.worlds, 1)
+        at_once = max(WORLDS_AT_ONCE // self.worlds, 1)
         for start in range(0, len(undecided), at_once):
             rows = undecided[start : start + at_once]
             actions[rows] = tried[rows, self._race(view[rows], tried[rows], prior[rows], rng)]
@@ -69,15 +82,16 @@ class SearchAgent(Agent):
                 view[undecided], options, stop - start, rng
             )
             so_far = rewards[:, :, :stop]
-            merit = np.where(running, so_far.mean(2) + prior, -np.inf)
+            merit = np.where(running, (so_far.sum(2) + prior) / stop, -np.inf)
             best = merit.argmax(1)
             error = (so_far - so_far[rows, best, None]).std(2) / stop**0.5
-            running &= merit >= merit[rows, best, None] - HOPELESS * error
+            running &= merit + BENEFIT_OF_DOUBT * error > merit[rows, best, None] + WORTH_FINDING
+            running[rows, best] = True
         return best
 
     def _rounds(self) -> list[int]:
         """How many worlds have been played before the first round, and after each."""
-        halves = (self.worlds >> times for times in range(MOST_ROUNDS - 1, 0, -1))
+        halves = (self.worlds >> times for times in range(self.worlds.bit_length(), 0, -1))
         return [0, *(worlds for worlds in halves if worlds >= FIRST_ROUND), self.worlds]
 
     def _play_out(
@@ -87,18 +101,21 @@ class SearchAgent(Agent):
         sampled = sample_worlds(view, count, rng, weights=self.weights(view), passer=self.player)
         worlds = (options.row[:, None] * count + np.arange(count)).reshape(-1)
         tables, actions = sampled.copy(worlds, episode="deal"), options.action.repeat(count)
-        rewards = tables.step(actions).rewards
+        whims = rng.gumbel(size=(len(sampled), len(view.rules.action_names))).astype(np.float32)
+        searcher, rewards = view.seat[worlds // count], tables.step(actions).rewards
         while (running := ~tables.done).any():
-            actions[running] = self.player.act(tables.view(where=running), rng)
+            turn = tables.view(where=running)
+            others = turn.seat != searcher[running]
+            actions[running] = self.play_on(turn, whims[worlds[running]] * others[:, None], rng)
             rewards += tables.step(actions).rewards
-        return rewards[np.arange(len(worlds)), view.seat[worlds // count]].reshape(-1, count)
+        return rewards[np.arange(len(worlds)), searcher].reshape(-1, count)
 
 
 class MonteCarloAgent(SearchAgent):
     """Searches sampled hands, with `heuristic` playing them out. Settings: worlds, actions."""
 
-    # How many points of search a point of the heuristic's own opinion is worth.
-    TRUST = 0.35
+    # A point of the heuristic's own opinion is worth a point in this many worlds.
+    TRUST = 22
 
     def __init__(self, worlds: int = 64, actions: int = 4) -> None:
         self.heuristic = HeuristicAgent()

@@ -17,7 +17,7 @@ CHUNK_MICROSECONDS = 2e6
 MOST_TABLES = 2048
 # Search wastes its time on small batches, so a chunk of fewer tables than this may take longer.
 FEW_TABLES = 64
-LONG_CHUNK_MICROSECONDS = 30e6
+LONG_CHUNK_MICROSECONDS = 120e6
 ENGINE_MICROSECONDS = 1.0
 
 # With fewer deals than this a variance is too unsure to stop on, and intervals would run narrow.

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from hearts_agents.neural.choices import Choices
 from hearts_agents.neural.networks import Network
-from hearts_agents.options import Ints
+from hearts_agents.options import Floats, Ints
 from hearts_env import Agent, View
 from hearts_env.checks import number
 from hearts_env.errors import AgentError
@@ -46,8 +46,10 @@ class NeuralAgent(Agent):
         probabilities[choices.row.numpy(), choices.action.numpy()] = policy[real].numpy()
         return probabilities
 
-    def decide(self, view: View, rng: np.random.Generator) -> Decision:
-        """Forced moves never reach the network."""
+    def decide(
+        self, view: View, rng: np.random.Generator, nudges: Floats | None = None
+    ) -> Decision:
+        """Forced moves never reach the network. `nudges`, (n, actions), add to the logits."""
         candidates = self.network.candidates(view)
         actions = candidates.argmax(1)
         rows = np.flatnonzero(candidates.view(np.uint8).sum(1, dtype=np.uint8) > 1)
@@ -60,6 +62,9 @@ class NeuralAgent(Agent):
         if self.temperature:
             noise = torch.from_numpy(rng.gumbel(size=len(choices.action))).to(log_policy)
             preference = log_policy + self.temperature * choices.padded(noise)
+        if nudges is not None:
+            by_option = nudges[rows[choices.row.numpy()], choices.action.numpy()]
+            preference = preference + choices.padded(torch.from_numpy(by_option))
         chosen = preference.argmax(1)
         actions[rows] = choices.action[choices.starts + chosen].cpu().numpy()
         return Decision(actions, rows, choices, log_policy, chosen)

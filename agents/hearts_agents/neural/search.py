@@ -4,18 +4,22 @@ import numpy as np
 
 from hearts_agents.neural.agent import NeuralAgent
 from hearts_agents.neural.belief import Belief
-from hearts_agents.options import Floats
+from hearts_agents.options import Floats, Ints
 from hearts_agents.search import SearchAgent
 from hearts_env import View
 
-# Points for each unit of log probability. It keeps the rollouts' noise from overruling the policy.
-TRUST = 0.15
+# Points for each unit of log probability. Search gains most where the policy is sure and wrong, so
+# its plays get little trust. Passes differ less and their rollouts vary more, so they get much.
+TRUST_IN_PLAYS = 2
+TRUST_IN_PASSES = 30
+# A pass is tried only if it is at least this likely, as a share of the likeliest.
+LIKELY_PASS = 0.1
 
 
 class PolicySearchAgent(SearchAgent):
-    """Tries the policy's likeliest plays, and plays them out with the greedy policy.
+    """Tries the policy's likeliest actions, and plays them out with the policy.
 
-    Passes are left to the policy: its candidates differ by far less than their rollouts do.
+    The other seats sample their moves. If they were greedy, the search would count on their quirks.
     """
 
     def __init__(self, policy: NeuralAgent, belief: Belief, worlds: int, actions: int) -> None:
@@ -27,9 +31,13 @@ class PolicySearchAgent(SearchAgent):
 
     def prior(self, view: View) -> Floats:
         probabilities = self.policy.probabilities(view)
-        likeliest = probabilities == probabilities.max(1, keepdims=True)
-        tried = np.where(view.in_phase("play")[:, None], probabilities > 0, likeliest)
-        return np.where(tried, TRUST * np.log(np.where(tried, probabilities, 1)), -np.inf)
+        playing = view.in_phase("play")[:, None]
+        tried = probabilities > np.where(playing, 0, LIKELY_PASS * probabilities.max(1)[:, None])
+        trust = np.where(playing, TRUST_IN_PLAYS, TRUST_IN_PASSES)
+        return np.where(tried, trust * np.log(np.where(tried, probabilities, 1)), -np.inf)
+
+    def play_on(self, view: View, whims: Floats, rng: np.random.Generator) -> Ints:
+        return self.policy.decide(view, rng, whims).actions
 
     def weights(self, view: View) -> Floats | None:
         return self.belief.weights(view) if view.rules.deck == self.belief.rules.deck else None

@@ -1,0 +1,78 @@
+"""How search spends its worlds, and what its rollouts are told."""
+
+import numpy as np
+import pytest
+
+from hearts_agents.search import FIRST_ROUND, SearchAgent
+from hearts_env import Tables, make_agent
+from helpers import Game, random_actions
+
+
+class Watched(SearchAgent):
+    """Tries every legal action, with `duck` playing on, and keeps what its rollouts were told."""
+
+    def __init__(self, worlds, **favour):
+        super().__init__(make_agent("duck"), worlds, actions=13)
+        self.favour, self.told, self.rounds = favour, [], 0
+
+    def prior(self, view):
+        favour = [self.favour.get(name, 0) for name in view.rules.action_names]
+        return np.where(view.action_mask(), favour, -np.inf)
+
+    def weights(self, view):
+        self.rounds += 1
+
+    def play_on(self, view, whims, rng):
+        self.told.append((view, whims))
+        return super().play_on(view, whims, rng)
+
+    def choose(self, game, rng):
+        return game.tables.rules.action_names[self.act(game.view(), rng)[0]]
+
+
+def queen_on_the_table():
+    """The last seat can take the queen or duck her. Her leader has a heart, so there is no moon."""
+    hands = ("2C 3S 4D", "AC QS 5D", "2H 4S 6D", "3C AS 2S")
+    return Game("standard", *hands, points_on_first_trick=True).play("2C AC 2H 3C  QS 4S")
+
+
+def test_a_clear_choice_takes_one_round(rng):
+    searcher = Watched(worlds=4096)
+    assert searcher.choose(queen_on_the_table(), rng) == "2S"
+    assert searcher.rounds == 1
+
+
+@pytest.mark.parametrize(("worlds", "chosen"), [(4, "AS"), (16, "2S")])
+def test_more_worlds_overrule_a_prior(worlds, chosen, rng):
+    assert Watched(worlds, AS=100).choose(queen_on_the_table(), rng) == chosen
+
+
+def test_an_open_choice_gets_more_worlds(rng):
+    searcher, tables = Watched(worlds=4 * FIRST_ROUND), Tables("standard", 1, seed=0)
+    tables.reset(first_deal=0)
+    searcher.act(tables.view(), rng)
+    assert searcher.rounds == 3
+
+
+def test_every_action_meets_the_same_whims_and_the_searcher_has_none(rng):
+    searcher, game = Watched(worlds=5), queen_on_the_table()
+    searcher.choose(game, rng)
+    for view, whims in searcher.told:
+        assert (whims.any(1) == (view.seat != game.tables.seat[0])).all()
+    _, at_first = searcher.told[0]
+    assert (at_first[:5] == at_first[5:]).all()
+    assert len(np.unique(at_first, axis=0)) == 5
+
+
+def test_whims_make_a_greedy_network_sample_its_policy(rng):
+    searcher, tables = make_agent("ppo-search"), Tables("standard", 50, seed=0)
+    for _ in range(20):
+        tables.step(random_actions(tables, rng))
+    policies = searcher.policy.probabilities(tables.view())
+    least_sure = policies.max(1).argmin()
+    view = tables.view()[[least_sure] * 4000]
+    actions = searcher.play_on(view, rng.gumbel(size=(4000, 52)), rng)
+    assert np.bincount(actions, minlength=52) / 4000 == pytest.approx(
+        policies[least_sure], abs=0.03
+    )
+    assert set(searcher.play_on(view, np.zeros((4000, 52)), rng)) == {policies[least_sure].argmax()}
