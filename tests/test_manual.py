@@ -38,10 +38,13 @@ def test_the_settings_files_load(tmp_path):
     assert Tournament.load(tmp_path / "league.toml").rules.players == 5
 
 
-def test_the_recipe_states_the_budget_of_the_shipped_network():
-    recipe, shipped = Settings.load(RECIPES / "ppo.toml"), load_checkpoint(PPO_WEIGHTS)
-    assert (shipped.rules, shipped.network_settings) == (recipe.game, recipe.network_settings)
-    assert (shipped.budget["deals"], shipped.budget.get("before")) == (recipe.deals, None)
+def test_the_recipes_state_the_budget_of_the_shipped_network():
+    first, last = (Settings.load(RECIPES / name) for name in ("ppo.toml", "ppo-continued.toml"))
+    shipped = load_checkpoint(PPO_WEIGHTS)
+    assert (shipped.rules, shipped.network_settings) == (last.game, first.network_settings)
+    before = shipped.budget["before"]
+    assert (shipped.budget["deals"], before["deals"]) == (last.deals, first.deals)
+    assert "before" not in before
 
 
 def test_the_table_of_variants_is_the_generated_one():

@@ -4,10 +4,11 @@ from abc import abstractmethod
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hearts_agents.heuristic import HeuristicAgent
 from hearts_agents.options import Floats, Ints, Options, distinct_actions
-from hearts_env import Agent, AgentError, Rules, View, sample_worlds
+from hearts_env import Agent, AgentError, Rules, Tables, View, sample_worlds
 from hearts_env.checks import whole_number
 
 MAX_WORLDS = 100_000
@@ -45,9 +46,9 @@ class SearchAgent(Agent):
         They are added to the total over the worlds, so they count for less as the worlds grow.
         """
 
-    def weights(self, view: View) -> Floats | None:
-        """Any guess at where the hidden cards lie, for `sample_worlds`."""
-        return None
+    def sample(self, view: View, count: int, rng: np.random.Generator) -> tuple[Tables, Floats]:
+        """`count` worlds for each row, and (n, count) logarithms of how much each should weigh."""
+        return sample_worlds(view, count, rng, passer=self.player), np.zeros((len(view), count))
 
     def play_on(self, view: View, whims: Floats, rng: np.random.Generator) -> Ints:
         """(n,): the next move of each rollout.
@@ -70,23 +71,25 @@ class SearchAgent(Agent):
 
     def _race(self, view: View, tried: Ints, prior: Floats, rng: np.random.Generator) -> Ints:
         """(n,): the winner's place among each row's `tried` actions."""
-        rewards, rows = np.zeros((*tried.shape, self.worlds), np.float32), np.arange(len(view))
+        rewards = np.zeros((*tried.shape, self.worlds), np.float32)
+        log_weights = np.zeros((len(view), self.worlds))
         running, best = np.isfinite(prior), np.zeros(len(view), np.int64)
         for start, stop in pairwise(self._rounds()):
-            undecided = np.flatnonzero(running.sum(1) > 1)
-            if not len(undecided):
+            rows = np.flatnonzero(running.sum(1) > 1)
+            if not len(rows):
                 break
-            row, place = np.nonzero(running[undecided])
-            options = Options(row, tried[undecided[row], place])
-            rewards[undecided[row], place, start:stop] = self._play_out(
-                view[undecided], options, stop - start, rng
+            worlds, log_weights[rows, start:stop] = self.sample(view[rows], stop - start, rng)
+            row, place = np.nonzero(running[rows])
+            options = Options(row, tried[rows[row], place])
+            rewards[rows[row], place, start:stop] = self._play_out(
+                worlds, view.seat[rows], options, rng
             )
-            so_far = rewards[:, :, :stop]
-            merit = np.where(running, (so_far.sum(2) + prior) / stop, -np.inf)
-            best = merit.argmax(1)
-            error = (so_far - so_far[rows, best, None]).std(2) / stop**0.5
-            running &= merit + BENEFIT_OF_DOUBT * error > merit[rows, best, None] + WORTH_FINDING
-            running[rows, best] = True
+            best[rows], running[rows] = _standings(
+                rewards[rows, :, :stop],
+                log_weights[rows, :stop],
+                np.where(running, prior, -np.inf)[rows],
+            )
+            running[rows, best[rows]] = True
         return best
 
     def _rounds(self) -> list[int]:
@@ -95,20 +98,35 @@ class SearchAgent(Agent):
         return [0, *(worlds for worlds in halves if worlds >= FIRST_ROUND), self.worlds]
 
     def _play_out(
-        self, view: View, options: Options, count: int, rng: np.random.Generator
+        self, sampled: Tables, seats: Ints, options: Options, rng: np.random.Generator
     ) -> Floats:
         """(options, count): the seat's reward from each option in each of its row's worlds."""
-        sampled = sample_worlds(view, count, rng, weights=self.weights(view), passer=self.player)
+        count = len(sampled) // len(seats)
         worlds = (options.row[:, None] * count + np.arange(count)).reshape(-1)
         tables, actions = sampled.copy(worlds, episode="deal"), options.action.repeat(count)
-        whims = rng.gumbel(size=(len(sampled), len(view.rules.action_names))).astype(np.float32)
-        searcher, rewards = view.seat[worlds // count], tables.step(actions).rewards
+        whims = rng.gumbel(size=(len(sampled), len(tables.rules.action_names))).astype(np.float32)
+        searcher, rewards = seats[worlds // count], tables.step(actions).rewards
         while (running := ~tables.done).any():
             turn = tables.view(where=running)
             others = turn.seat != searcher[running]
             actions[running] = self.play_on(turn, whims[worlds[running]] * others[:, None], rng)
             rewards += tables.step(actions).rewards
         return rewards[np.arange(len(worlds)), searcher].reshape(-1, count)
+
+
+def _standings(
+    rewards: Floats, log_weights: Floats, prior: Floats
+) -> tuple[Ints, NDArray[np.bool_]]:
+    """The best action of each row of `rewards`, (n, actions, worlds), and any that may beat it."""
+    weights = np.exp(log_weights - log_weights.max(1, keepdims=True))[:, None]
+    weights /= weights.sum(2, keepdims=True)
+    effective_worlds = 1 / (weights**2).sum(2)
+    mean = (rewards * weights).sum(2)
+    merit = mean + prior / effective_worlds
+    rows, best = np.arange(len(merit)), merit.argmax(1)
+    luck = rewards - mean[:, :, None]
+    error = np.linalg.norm((luck - luck[rows, best, None]) * weights, axis=2)
+    return best, merit + BENEFIT_OF_DOUBT * error > merit[rows, best, None] + WORTH_FINDING
 
 
 class MonteCarloAgent(SearchAgent):

@@ -15,7 +15,7 @@ def ppo(temperature: float = 0.0) -> Agent:
     return CheckpointAgent(PPO_WEIGHTS, temperature, name="ppo")
 
 
-def ppo_search(worlds: int = 512, actions: int = 6) -> Agent:
+def ppo_search(worlds: int = 256, actions: int = 6) -> Agent:
     """Searches likely hands, with `ppo` proposing and playing out. Settings: worlds, actions."""
     from hearts_agents.neural.belief import Belief
     from hearts_agents.neural.checkpoints import CheckpointAgent

@@ -1,5 +1,7 @@
 """From placings of the cards to tables that stand where the view does."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -27,6 +29,7 @@ def sample_worlds(
     reward: str = "relative",
     weights: ArrayLike | None = None,
     passer: Agent | None = None,
+    watch: Callable[[Ints, View, Ints], object] | None = None,
 ) -> Tables:
     """`count` whole tables for each row of `view`, those of row `i` from table `i * count` on.
 
@@ -38,6 +41,8 @@ def sample_worlds(
             over multiplies a world's chance by its weight. Cards in no hand have the weight 1.
         passer: chooses what other seats have put aside for a pass that is still going on.
             Without it, and once the pass is over, their passes are drawn at random.
+        watch: is shown the other seats' public moves as the deal is replayed in the worlds. It is
+            called with the indices of some worlds, the mover's view in each, and its action.
     """
     count = whole_number("count", count, 1, MAX_WORLDS)
     if not len(view) or view.in_phase("over").any():
@@ -62,8 +67,19 @@ def sample_worlds(
         moving = actions != _NO_ACTION
         if passer and (unseen := moving & passing & (tables.seat != viewer)).any():
             actions[unseen] = passer.act(tables.view(where=unseen), rng)
+        if watch and (by_others := moving & (tables.seat != viewer)).any():
+            _show(watch, tables, by_others, actions)
         tables.step(actions, where=moving)
     return tables
+
+
+def _show(
+    watch: Callable[[Ints, View, Ints], object], tables: Tables, moving: Flags, actions: Ints
+) -> None:
+    view = tables.view(where=moving)
+    if (public := ~view.in_phase("pass", "discard")).any():
+        worlds = np.flatnonzero(moving)[public]
+        watch(worlds, view if public.all() else view[public], actions[worlds])
 
 
 def _log_weights(view: View, clues: Clues, weights: ArrayLike) -> NDArray[np.float32]:

@@ -126,6 +126,25 @@ def test_a_passer_chooses_what_earlier_seats_have_put_aside(rng):
     assert (worlds.view().passed == tables.view().passed).all()
 
 
+@pytest.mark.parametrize("name", ONE_OF_EACH_MECHANISM)
+def test_a_watcher_is_shown_the_other_seats_public_moves(name, rng):
+    tables = Tables(name, 6, seed=0)
+    for step in range(24):
+        tables.step(random_actions(tables, rng), where=np.arange(6) * 4 < step)
+    view, shown = tables.view(), [[] for _ in range(12)]
+
+    def watch(worlds, mover, actions):
+        assert mover.action_mask()[np.arange(len(mover)), actions].all()
+        for world, *move in zip(worlds, mover.seat, actions, strict=True):
+            shown[world].append(tuple(move))
+
+    sample_worlds(view, 2, rng, watch=watch)
+    for world, moves in enumerate(shown):
+        seats, actions = view.events.seats[world // 2], view.events.actions[world // 2]
+        by_others = (actions >= 0) & (seats != view.seat[world // 2])
+        assert moves == list(zip(seats[by_others], actions[by_others], strict=True))
+
+
 def test_a_finished_table_has_no_worlds(rng):
     tables = Tables(autoreset=False)
     tables.play_out()

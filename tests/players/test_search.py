@@ -5,6 +5,7 @@ import pytest
 
 from hearts_agents.search import FIRST_ROUND, SearchAgent
 from hearts_env import Tables, make_agent
+from hearts_env.cards import parse_card
 from helpers import Game, random_actions
 
 
@@ -19,8 +20,9 @@ class Watched(SearchAgent):
         favour = [self.favour.get(name, 0) for name in view.rules.action_names]
         return np.where(view.action_mask(), favour, -np.inf)
 
-    def weights(self, view):
+    def sample(self, view, count, rng):
         self.rounds += 1
+        return super().sample(view, count, rng)
 
     def play_on(self, view, whims, rng):
         self.told.append((view, whims))
@@ -45,6 +47,20 @@ def test_a_clear_choice_takes_one_round(rng):
 @pytest.mark.parametrize(("worlds", "chosen"), [(4, "AS"), (16, "2S")])
 def test_more_worlds_overrule_a_prior(worlds, chosen, rng):
     assert Watched(worlds, AS=100).choose(queen_on_the_table(), rng) == chosen
+
+
+@pytest.mark.parametrize(("queen", "chosen"), [(1, "KS"), (3, "2S")])
+def test_the_worlds_that_weigh_most_decide(queen, chosen, rng):
+    """The king is safe to shed if the leader has the queen, and takes her if the last seat has."""
+
+    class Sure(Watched):
+        def sample(self, view, count, rng):
+            worlds, _ = super().sample(view, count, rng)
+            return worlds, 50.0 * (worlds.hands()[None, :, queen] >> parse_card("QS") & 1)
+
+    hands = ("2C 5S 7S", "AC 3S QS", "4C KS 2S", "3C 4S 6S")
+    game = Game("standard", *hands, moon="none").play("2C AC 4C 3C  3S")
+    assert Sure(worlds=128).choose(game, rng) == chosen
 
 
 def test_an_open_choice_gets_more_worlds(rng):

@@ -6,14 +6,21 @@ from hearts_agents.neural.agent import NeuralAgent
 from hearts_agents.neural.belief import Belief
 from hearts_agents.options import Floats, Ints
 from hearts_agents.search import SearchAgent
-from hearts_env import View
+from hearts_env import Tables, View, sample_worlds
+from hearts_env.cards import N_CARDS, unpack
 
 # Points for each unit of log probability. Search gains most where the policy is sure and wrong, so
 # its plays get little trust. Passes differ less and their rollouts vary more, so they get much.
-TRUST_IN_PLAYS = 2
+TRUST_IN_PLAYS = 10
 TRUST_IN_PASSES = 30
 # A pass is tried only if it is at least this likely, as a share of the likeliest.
 LIKELY_PASS = 0.1
+# The belief places each card by itself, so it draws some hands that nobody would have played as
+# the seats did. A world is weighted by how likely the policy finds their moves: mildly, since
+# they may be strangers, and less the belief's own opinion, which rests on the same moves.
+ANY_MOVE = 0.01
+LIKELIHOOD_POWER = 0.28
+BELIEF_POWER = -0.15
 
 
 class PolicySearchAgent(SearchAgent):
@@ -39,5 +46,31 @@ class PolicySearchAgent(SearchAgent):
     def play_on(self, view: View, whims: Floats, rng: np.random.Generator) -> Ints:
         return self.policy.decide(view, rng, whims).actions
 
-    def weights(self, view: View) -> Floats | None:
-        return self.belief.weights(view) if view.rules.deck == self.belief.rules.deck else None
+    def weights(self, view: View) -> Floats:
+        """(n, players, cards): the belief, which knows only the deck that it learnt from."""
+        if view.rules.deck == self.belief.rules.deck:
+            return self.belief.weights(view)
+        return np.ones((len(view), view.rules.players, N_CARDS))
+
+    def sample(self, view: View, count: int, rng: np.random.Generator) -> tuple[Tables, Floats]:
+        weights, log_likelihood = self.weights(view), np.zeros(len(view) * count)
+
+        def judge(worlds: Ints, mover: View, actions: Ints) -> None:
+            log_likelihood[worlds] += np.log(self._chances(mover, actions) + ANY_MOVE)
+
+        worlds = sample_worlds(view, count, rng, weights=weights, passer=self.policy, watch=judge)
+        hands = unpack(worlds.hands()).reshape(len(view), count, *weights.shape[1:])
+        log_belief = np.einsum("nwsc,nsc->nw", hands, np.log(weights))
+        return worlds, LIKELIHOOD_POWER * log_likelihood.reshape(
+            -1, count
+        ) + BELIEF_POWER * log_belief
+
+    def _chances(self, view: View, actions: Ints) -> Floats:
+        """(n,): how likely the policy is to take each action, or one that is as good."""
+        candidates, chances = self.policy.network.candidates(view), np.ones(len(view))
+        if len(rows := np.flatnonzero(candidates.sum(1) > 1)):
+            # Of cards that are as good as each other, the lowest stands for all.
+            every = np.arange(candidates.shape[1])
+            stand_in = (every * (candidates[rows] & (every <= actions[rows, None]))).max(1)
+            chances[rows] = self.policy.probabilities(view[rows])[np.arange(len(rows)), stand_in]
+        return chances
