@@ -10,7 +10,7 @@ from hearts_env import Tables, View, sample_worlds
 from hearts_env.cards import N_CARDS, unpack
 
 # Points for each unit of log probability. Search gains most where the policy is sure and wrong, so
-# its plays get little trust. Passes differ less and their rollouts vary more, so they get much.
+# its plays get little trust. Passes differ less and their rollouts vary more, so they get more.
 TRUST_IN_PLAYS = 10
 TRUST_IN_PASSES = 30
 # A pass is tried only if it is at least this likely, as a share of the likeliest.
@@ -61,9 +61,8 @@ class PolicySearchAgent(SearchAgent):
         worlds = sample_worlds(view, count, rng, weights=weights, passer=self.policy, watch=judge)
         hands = unpack(worlds.hands()).reshape(len(view), count, *weights.shape[1:])
         log_belief = np.einsum("nwsc,nsc->nw", hands, np.log(weights))
-        return worlds, LIKELIHOOD_POWER * log_likelihood.reshape(
-            -1, count
-        ) + BELIEF_POWER * log_belief
+        log_weights = LIKELIHOOD_POWER * log_likelihood + BELIEF_POWER * log_belief.reshape(-1)
+        return worlds, log_weights.reshape(len(view), count)
 
     def _chances(self, view: View, actions: Ints) -> Floats:
         """(n,): how likely the policy is to take each action, or one that is as good."""
