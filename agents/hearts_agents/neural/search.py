@@ -9,8 +9,9 @@ from hearts_agents.search import SearchAgent
 from hearts_env import Tables, View, sample_worlds
 from hearts_env.cards import N_CARDS, unpack
 
-# Points for each unit of log probability. Search gains most where the policy is sure and wrong, so
-# its plays get little trust. Passes differ less and their rollouts vary more, so they get more.
+# A unit of log probability is worth a point in this many worlds. Search gains most where the policy
+# is sure and wrong, so its plays get little trust. Passes differ less and their rollouts vary more,
+# so they get more.
 TRUST_IN_PLAYS = 10
 TRUST_IN_PASSES = 30
 # A pass is tried only if it is at least this likely, as a share of the likeliest.
