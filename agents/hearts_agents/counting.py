@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hearts_env import Rules
 from hearts_env.cards import CLUBS, HEARTS, N_RANKS, ONE_SUIT, bit, count
@@ -80,13 +81,22 @@ def follows_later(view: Any, seat: Any) -> Any:
 
 def worth_tables(rules: Rules) -> dict[str, Any]:
     """The points of each half of each holding, in units of an ordinary penalty card."""
-    points = np.array(rules.points)
-    unit = float(np.median(points[points > 0])) if (points > 0).any() else 1.0
+    by_kind, unit = points_by_kind(rules), _ordinary_points(rules)
     halves = np.concatenate([np.arange(HALVES), np.arange(HALVES) << HALF])
     has_rank = halves >> np.arange(N_RANKS)[:, None] & 1
-    heavy = points >= HEAVY * unit
-    kinds = {"heavy": heavy, "light": (points > 0) & ~heavy, "bonus": points < 0, "total": True}
-    tables = {
-        name: (points * kind).reshape(4, -1) @ has_rank / unit for name, kind in kinds.items()
+    kinds = zip(("light", "heavy", "bonus", "total"), (*by_kind, by_kind.sum(0)), strict=True)
+    return {name: points.reshape(4, -1) @ has_rank / unit for name, points in kinds} | {
+        "unit": unit
     }
-    return tables | {"unit": unit}
+
+
+def points_by_kind(rules: Rules) -> NDArray[np.int64]:
+    """(3, cards): the points of the light penalty cards, of the heavy ones, and of the bonuses."""
+    points = np.array(rules.points)
+    heavy = points >= HEAVY * _ordinary_points(rules)
+    by_kind: NDArray[np.int64] = points * np.stack([(points > 0) & ~heavy, heavy, points < 0])
+    return by_kind
+
+
+def _ordinary_points(rules: Rules) -> float:
+    return float(np.median([each for each in rules.points if each > 0] or [1]))

@@ -25,6 +25,14 @@ class Experience(NamedTuple):
     episodes: int
     engine_seconds: float
 
+    @property
+    def deals(self) -> int:
+        return self.trajectories.deals
+
+    @property
+    def moons(self) -> int:
+        return self.trajectories.moons
+
 
 def seat_opponents(
     kinds: Sequence[int], tables: int, players: int, rng: np.random.Generator

@@ -9,7 +9,9 @@ import numpy as np
 from hearts_agents.neural import Checkpoint, Network, NeuralAgent, points_unit
 from hearts_env import Agent, Rules, Tables
 from hearts_env.support.seeds import derive_rng
-from hearts_training.collection import LEARNER, Experience, play, seat_opponents
+from hearts_training.collection import LEARNER, Experience, Ints, play, seat_opponents
+from hearts_training.lookahead import collection as lookahead
+from hearts_training.lookahead.critic import OutcomeCritic
 from hearts_training.mid_match import in_progress, paid_for_winning, shares_in_progress
 from hearts_training.mix import draw_rules
 from hearts_training.settings import POOL, Settings
@@ -19,6 +21,8 @@ class Order(NamedTuple):
     update: int
     episodes: int
     networks: list[Network]  # the learner's, and then a past copy if the pool has any
+    critic: OutcomeCritic | None  # when looking ahead
+    progress: float
 
 
 @dataclass(frozen=True)
@@ -31,7 +35,7 @@ class Games:
     threads: int
     bfloat16: bool
 
-    def play(self, order: Order) -> list[Experience]:
+    def play(self, order: Order) -> list[Any]:
         """The games under each set of rules."""
         settings = self.settings
         rng = derive_rng(settings.seed, "play", order.update, self.rank)
@@ -44,7 +48,19 @@ class Games:
             for each in order.networks
         )
         others = self.opponents | dict(zip([POOL], past, strict=False))
+        if order.critic:
+            temperature = settings.entropy_at(order.progress)
+            explorer = lookahead.Explorer(learner, order.critic, settings.lookahead, temperature)
+            seats, opponents = self._seats(batches[0], others, rng) - 1, list(others.values())
+            return [
+                lookahead.play(batches[0], explorer, opponents, seats, settings.gae_lambda, rng)
+            ]
         return [self._play_at(tables, learner, others, rng) for tables in batches]
+
+    def _seats(self, tables: Tables, others: dict[str, Agent], rng: np.random.Generator) -> Ints:
+        specs = self.settings.opponents
+        kinds = [list(others).index(s) + 1 if s in others else LEARNER for s in specs]
+        return seat_opponents(kinds, len(tables), tables.rules.players, rng)
 
     def _tables(self, rules: Rules, size: int, share: float, rng: np.random.Generator) -> Tables:
         settings = self.settings
@@ -68,8 +84,7 @@ class Games:
     ) -> Experience:
         """Rewards come back in units of about one."""
         settings, before = self.settings, tables.view()
-        kinds = [list(others).index(s) + 1 if s in others else LEARNER for s in settings.opponents]
-        seats = seat_opponents(kinds, len(tables), tables.rules.players, rng)
+        seats = self._seats(tables, others, rng)
         experience = play(tables, learner, list(others.values()), seats, rng)
         played = experience.trajectories
         if settings.mid_match:

@@ -161,7 +161,7 @@ class Loop:
             log.warning("The run ended before a copy joined the pool. Lower pool_every.")
 
     def _row(self, played: list[Experience], deals: int, seconds: float) -> dict[str, Any]:
-        spent, moons = self.spent, sum(each.trajectories.moons for each in played)
+        spent, moons = self.spent, sum(each.moons for each in played)
         return {
             "update": spent.updates,
             "deals": spent.deals,
@@ -169,7 +169,7 @@ class Loop:
             "progress": self.budget.progress,
             "deals_per_second": round((spent.deals - deals) / (spent.seconds - seconds), 1),
             "engine_seconds": round(sum(each.engine_seconds for each in played), 5),
-            "moon_rate": moons / sum(each.trajectories.deals for each in played),
+            "moon_rate": moons / sum(each.deals for each in played),
         }
 
     def _evaluate(self) -> dict[str, Any]:

@@ -37,6 +37,18 @@ class Side(NamedTuple):
     optimizer: Optimizer | TorchOptimizer
 
 
+def descend(
+    side: Side, loss: Tensor, machine: Machine, learning_rate: float, weight_decay: float
+) -> None:
+    """One step of the optimizer."""
+    loss.backward()
+    machine.average_gradients(each for own in side.networks for each in own)
+    for parameters in side.networks:
+        if not nn.utils.clip_grad_norm_(parameters, MAX_GRADIENT_NORM, foreach=True).isfinite():
+            raise DivergedError("The loss is no longer a number.")
+    side.optimizer.step(learning_rate, weight_decay)
+
+
 class Learner(nn.Module):
     """A policy, its critic and their optimizers. Dropout and batch norm train only in `update`."""
 
@@ -87,10 +99,10 @@ class Learner(nn.Module):
 
     def loss(self, side: Side, batch: Minibatch) -> tuple[Tensor, dict[str, Tensor]]:
         settings = self.settings
-        bonus = settings.entropy_start + batch.progress * (
-            settings.entropy_end - settings.entropy_start
-        )
-        weights = {"entropy": -bonus, "value_loss": settings.value_weight}
+        weights = {
+            "entropy": -settings.entropy_at(batch.progress),
+            "value_loss": settings.value_weight,
+        }
         figures = {name: term(batch) for name, term in side.terms.items()}
         for name, value in figures.items():
             if not isinstance(value, Tensor) or value.ndim:
@@ -104,16 +116,8 @@ class Learner(nn.Module):
         logged = defaultdict(list)
         for some in rows:
             loss, figures = self.loss(side, Minibatch(self, batch, some, progress))
-            loss.backward()
-            self.machine.average_gradients(each for own in side.networks for each in own)
-            for parameters in side.networks:
-                if not nn.utils.clip_grad_norm_(
-                    parameters, MAX_GRADIENT_NORM, foreach=True
-                ).isfinite():
-                    raise DivergedError("The loss is no longer a number.")
-            side.optimizer.step(
-                self.settings.learning_rate * (1 - progress), self.settings.weight_decay
-            )
+            learning_rate = self.settings.learning_rate * (1 - progress)
+            descend(side, loss, self.machine, learning_rate, self.settings.weight_decay)
             for name, value in figures.items():
                 logged[name].append(value.detach())
         return {name: float(torch.stack(values).mean()) for name, values in logged.items()}

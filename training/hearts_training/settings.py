@@ -95,6 +95,9 @@ class Settings:
     critic_width: int = option(96, whole(1, 4096), "The units in each layer of the critic.")
     start_from: str = option("", TEXT, "A run or checkpoint to take the first network from.")
 
+    lookahead: int = option(
+        0, whole(0, 100), "The options of each decision that the critic values. 0 is plain PPO."
+    )
     tables: int = option(384, whole(1, 10**6), "The episodes played for each update.")
     minibatch: int = option(1024, whole(16, 10**7), "The decisions in each step of the optimizer.")
     focus: float = option(
@@ -145,6 +148,9 @@ class Settings:
     def game(self) -> Rules:
         """The variant with its rule options."""
         return variant(self.variant, **self.rules)
+
+    def entropy_at(self, progress: float) -> float:
+        return self.entropy_start + progress * (self.entropy_end - self.entropy_start)
 
     @classmethod
     def load(cls, path: AnyPath) -> "Settings":

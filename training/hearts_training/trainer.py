@@ -23,9 +23,10 @@ from hearts_env.support.checks import slug
 from hearts_env.support.options import errors_of
 from hearts_env.support.seeds import derive_rng, derive_seed
 from hearts_training.budget import Budget, Spent
-from hearts_training.collection import Experience
 from hearts_training.critic import Critic
 from hearts_training.games import Games, Order
+from hearts_training.lookahead.critic import OutcomeCritic
+from hearts_training.lookahead.learner import LookaheadLearner
 from hearts_training.machine import Machine
 from hearts_training.parts import Parts
 from hearts_training.ppo import Learner
@@ -65,7 +66,11 @@ class Trainer:
         specs = settings.evaluate_against if settings.evaluations else ()
         with errors_of("evaluate_against"):
             self.baselines = {spec: self.agent(spec) for spec in specs}
-        self.learner = Learner(policy, critic, settings, machine, parts)
+        self.learner: Learner | LookaheadLearner = (
+            LookaheadLearner(policy, critic, settings, machine)
+            if isinstance(critic, OutcomeCritic)
+            else Learner(policy, critic, settings, machine, parts)
+        )
         self._games = Games(
             settings,
             replace(self._start, rules=self.rules),
@@ -77,7 +82,7 @@ class Trainer:
         )
         self._start_playing: Callable[[Order], Pending] | None = None
         self._pending: Pending | None = None
-        self._ahead: list[Network] = []  # who plays the next games, if those have been started
+        self._ahead: Order | None = None  # the next games, if those have been started
         self._stale = False
         if resumed and stored:
             self._restore(resumed, *stored)
@@ -89,28 +94,29 @@ class Trainer:
     def frozen_policy(self) -> Network:
         return copy.deepcopy(self.learner.policy).requires_grad_(False)
 
-    def play(self, budget: Budget) -> list[Experience]:
+    def play(self, budget: Budget) -> list[Any]:
         """The games for this update. When playing ahead, those of the next are started too."""
         update, rank = self.spent.updates, self.machine.rank
-        order = Order(update, budget.episodes(), self._ahead or self._players(update))
+        order = self._ahead or self._order(update, budget.progress)
+        order = order._replace(update=update, episodes=budget.episodes())
         with self.machine.seeded(derive_seed(self.settings.seed, "torch in play", update, rank)):
             played = self._pending() if self._pending else self._games.play(order)
-        self._stale, self._pending, self._ahead = bool(self._ahead), None, []
+        self._stale, self._pending, self._ahead = bool(self._ahead), None, None
         if self._start_playing:
-            episodes = budget.episodes(sum(each.trajectories.deals for each in played))
+            episodes = budget.episodes(sum(each.deals for each in played))
             if episodes > 0:
-                self._ahead = copy.deepcopy(self._players(update + 1))
-                self._pending = self._start_playing(Order(update + 1, episodes, self._ahead))
+                self._ahead = copy.deepcopy(self._order(update + 1, budget.progress))
+                self._pending = self._start_playing(self._ahead._replace(episodes=episodes))
         return played
 
-    def learn(self, played: list[Experience], progress: float) -> dict[str, float]:
+    def learn(self, played: list[Any], progress: float) -> dict[str, float]:
         settings, spent = self.settings, self.spent
         seed = derive_seed(settings.seed, "learn", spent.updates, self.machine.rank)
         with self.machine.seeded(seed):
             rng = np.random.default_rng(seed)
             figures = self.learner.update(played, progress, rng, self._stale)
         spent.updates += 1
-        spent.deals += self.machine.total(sum(each.trajectories.deals for each in played))
+        spent.deals += self.machine.total(sum(each.deals for each in played))
         if POOL in settings.opponents and spent.updates % settings.pool_every == 0:
             self.pool = [
                 *self._room_in_pool(rng=derive_rng(settings.seed, "pool", spent.updates)),
@@ -134,7 +140,8 @@ class Trainer:
             "version": STATE_VERSION,
             "spent": asdict(self.spent),
             "pool": len(self.pool),
-            "ahead": len(self._ahead),
+            "ahead": len(self._ahead.networks) if self._ahead else 0,
+            "ahead_progress": self._ahead.progress if self._ahead else 0,
             "versions": self.versions,
             "parts": self.parts.names,
         }
@@ -152,10 +159,11 @@ class Trainer:
                 self._start_playing = stack.enter_context(ahead)
             yield
 
-    def _players(self, update: int) -> list[Network]:
+    def _order(self, update: int, progress: float) -> Order:
         rng = derive_rng(self.settings.seed, "past", update, self.machine.rank)
         past = [self.pool[rng.integers(len(self.pool))]] if self.pool else []
-        return [self.learner.policy, *past]
+        critic = self.learner.critic if isinstance(self.learner, LookaheadLearner) else None
+        return Order(update, 0, [self.learner.policy, *past], critic, progress)
 
     def _room_in_pool(self, rng: np.random.Generator) -> list[Network]:
         """A full pool drops a copy at random, so that some old ones stay."""
@@ -182,6 +190,8 @@ class Trainer:
         return start
 
     def _first_critic(self, policy: Network) -> torch.nn.Module:
+        if self.settings.lookahead:
+            return OutcomeCritic(self.rules, self.settings.critic_width)
         tables = Tables(self.rules, seed=0, backend="numpy")
         table = policy.choices(view := tables.view(), policy.candidates(view)).table
         sizes = table.shape[1], policy.hidden(tables, tables.seat).shape[1]
@@ -191,7 +201,9 @@ class Trainer:
     def _tensors(self) -> dict[str, torch.Tensor]:
         groups = {"learner": self.learner.state_dict()}
         groups |= {f"pool.{index}": each.state_dict() for index, each in enumerate(self.pool)}
-        groups |= {f"ahead.{index}": each.state_dict() for index, each in enumerate(self._ahead)}
+        if ahead := self._ahead:
+            groups |= {f"ahead.{i}": each.state_dict() for i, each in enumerate(ahead.networks)}
+            groups |= {"ahead.critic": ahead.critic.state_dict()} if ahead.critic else {}
         return {f"{g}.{name}": t for g, tensors in groups.items() for name, t in tensors.items()}
 
     def _restore(self, run: Run, saved: dict[str, torch.Tensor], metadata: dict[str, Any]) -> None:
@@ -203,7 +215,9 @@ class Trainer:
         try:
             self.spent = Spent(**metadata["spent"])
             self.pool = [self.frozen_policy() for _ in range(min(metadata["pool"], len(saved)))]
-            self._ahead = [self.frozen_policy() for _ in range(min(metadata.get("ahead", 0), 2))]
+            if players := [self.frozen_policy() for _ in range(min(metadata.get("ahead", 0), 2))]:
+                order = self._order(self.spent.updates, metadata.get("ahead_progress", 0))
+                self._ahead = copy.deepcopy(order._replace(networks=players))
             for name, tensor in self._tensors().items():
                 tensor.copy_(saved[name].view_as(tensor))
             own = {n.partition(".")[2]: t for n, t in saved.items() if n.startswith("optimizer.")}

@@ -6,6 +6,7 @@ from hearts_env.support.extras import require
 
 require("train", "torch")
 
+from hearts_agents.counting import points_by_kind
 from hearts_agents.neural.agent import NeuralAgent
 from hearts_agents.neural.checkpoints import (
     Checkpoint,
@@ -17,6 +18,7 @@ from hearts_agents.neural.choices import Choices
 from hearts_agents.neural.networks import Network, Trunk, output_layer, register_network
 from hearts_agents.stakes import match_rewards
 from hearts_agents.trained.inputs import hidden_inputs, points_unit
+from hearts_agents.trained.open_hands import open_hands
 
 __all__ = [
     "Checkpoint",
@@ -27,7 +29,9 @@ __all__ = [
     "hidden_inputs",
     "load_checkpoint",
     "match_rewards",
+    "open_hands",
     "output_layer",
+    "points_by_kind",
     "points_unit",
     "read_tensors",
     "register_network",

@@ -31,7 +31,7 @@ from hearts_env.compiled import Player
 from hearts_env.support.files import AnyPath, write_whole
 
 # Compiled players take one row at a time, which beats torch only up to this many weights.
-FITS_IN_CACHE = 160_000
+FITS_IN_CACHE = 100_000
 
 
 @dataclass(frozen=True)

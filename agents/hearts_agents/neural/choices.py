@@ -32,11 +32,14 @@ class Choices:
         """(n,): each decision's first option."""
         return self.sizes.cumsum(0) - self.sizes
 
-    def take(self, rows: Tensor) -> "Choices":
+    def options_of(self, rows: Tensor) -> Tensor:
+        """The places of these decisions' options."""
         sizes = self.sizes[rows]
-        moved_by = self.starts[rows] - (sizes.cumsum(0) - sizes)
-        options = moved_by.repeat_interleave(sizes)
-        options += torch.arange(len(options), device=options.device)
+        moved_by = (self.starts[rows] - (sizes.cumsum(0) - sizes)).repeat_interleave(sizes)
+        return moved_by + torch.arange(len(moved_by), device=moved_by.device)
+
+    def take(self, rows: Tensor) -> "Choices":
+        sizes, options = self.sizes[rows], self.options_of(rows)
         table, option = self.table.index_select(0, rows), self.option.index_select(0, options)
         return Choices(table, sizes, self.action[options], option)
 

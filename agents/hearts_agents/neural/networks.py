@@ -20,12 +20,12 @@ from hearts_agents.trained.general.hands import hidden_hands
 from hearts_agents.trained.inputs import hidden_inputs
 from hearts_agents.trained.writing import ONE
 from hearts_env import HeartsError, Rules, Tables, View
-from hearts_env.support.checks import one_of
+from hearts_env.support.checks import flag, one_of
 from hearts_env.support.files import read_text
 from hearts_env.support.options import errors_of, whole
 from hearts_env.tables import find_encoding
 
-WIDTH, DEPTH = whole(1, 4096), whole(0, 32)
+WIDTH, DEPTH, CARD_DEPTH = whole(1, 4096), whole(0, 32), whole(1, 32)
 
 _IN_A_FILE = re.compile(r"(.+\.py)(?::(\w*))?", re.IGNORECASE)
 
@@ -68,12 +68,21 @@ class Network(nn.Module, ABC):
 
 
 class CardScorer(Network):
-    """Rates each distinct legal action from its own features and a summary of the table."""
+    """Rates each distinct legal action from its own features and a summary of the table.
+
+    The summary is added to each option's units. If `gated`, it also scales them.
+    """
 
     features = CARD_FEATURES
 
     def __init__(
-        self, rules: Rules, width: int = 128, depth: int = 1, card_width: int = 64
+        self,
+        rules: Rules,
+        width: int = 128,
+        depth: int = 1,
+        card_width: int = 64,
+        card_depth: int = 1,
+        gated: bool = False,
     ) -> None:
         super().__init__()
         self.encoding = dict(self.features.encoding)
@@ -84,6 +93,9 @@ class CardScorer(Network):
         self.option = nn.Linear(sizes["option_size"], card_width, bias=False)
         self.mix = nn.Linear(card_width, card_width)
         self.score = output_layer(card_width, 1)
+        deeper = range(CARD_DEPTH.parse("card_depth", card_depth) - 1)
+        self.deeper = nn.ModuleList(nn.Linear(card_width, card_width) for _ in deeper)
+        self.gate = output_layer(self.table.width, card_width) if flag("gated", gated) else None
 
     def candidates(self, view: View) -> NDArray[np.bool_]:
         return view.distinct_actions()
@@ -95,9 +107,14 @@ class CardScorer(Network):
         return super().floats(inputs).mul_(1 / ONE)
 
     def forward(self, choices: Choices) -> Tensor:
-        summary = self.summary(self.table(self.floats(choices.table))).index_select(0, choices.row)
+        table = self.table(self.floats(choices.table))
+        summary = self.summary(table).index_select(0, choices.row)
         hidden = torch.addmm(summary, self.floats(choices.option), self.option.weight.T).relu_()
-        scores: Tensor = self.score(hidden + self.mix(hidden).relu_())
+        if self.gate:
+            hidden = hidden * (self.gate(table) + 1).index_select(0, choices.row)
+        for layer in (self.mix, *self.deeper):
+            hidden = hidden + layer(hidden).relu_()
+        scores: Tensor = self.score(hidden)
         return scores.squeeze(1)
 
 

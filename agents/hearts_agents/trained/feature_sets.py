@@ -31,11 +31,11 @@ class FeatureSet:
 
         def write_all(view: Any, out: Any, c: Any) -> None:
             suits = vector(view.seat, 4 * c.suit_size, np.int8)
-            runs, holders = vector(view.seat, 16, np.int64), vector(view.seat, 4, np.int64)
-            moon, (legal, first) = write_table(view, out, suits, runs, holders, c), options_of(view)
+            notes = vector(view.seat, c.notes_size, np.int64)
+            noted, (legal, first) = write_table(view, out, suits, notes, c), options_of(view)
             for place in each(legal * (len(out) > c.table_size)):
                 option = vector(place, c.option_size, np.int8)
-                write_option(view, option, first + place, suits, moon, c)
+                write_option(view, option, first + place, suits, noted, c)
                 start = c.table_size + c.option_size * count(legal & ((1 << place) - 1))
                 for entry in range(c.option_size):
                     out[start + entry] = option[entry]

@@ -34,12 +34,13 @@ def feature_constants(rules: Rules) -> dict[str, Any]:
         "suit_size": suit,
         "table_size": 4 * suit + 33 + 9 * seats + mechanisms + moon_features.TABLE_FEATURES,
         "option_size": option + moon_features.OPTION_FEATURES,
+        "notes_size": 20,
         "unit": points_unit(rules),
         "bonus_cards": card_mask(card for card in range(N_CARDS) if rules.points[card] < 0),
     }
 
 
-def write_table(view: Any, out: Any, suits: Any, runs: Any, holders: Any, c: Any) -> Any:
+def write_table(view: Any, out: Any, suits: Any, notes: Any, c: Any) -> Any:
     """The other vectors are zeros, and are filled for `write_option`."""
     for suit in range(4):
         features.describe_suit(view, part(suits, suit * c.suit_size, c.suit_size), suit)
@@ -47,7 +48,7 @@ def write_table(view: Any, out: Any, suits: Any, runs: Any, holders: Any, c: Any
     features.describe_trick(view, out)
     features.describe_scores(view, out, c)
     features.describe_mechanisms(view, out, c)
-    return moon_features.describe_moon(view, out, runs, holders)
+    return moon_features.describe_moon(view, out, part(notes, 0, 16), part(notes, 16, 4))
 
 
 def write_option(view: Any, out: Any, action: Any, suits: Any, moon: Any, c: Any) -> None:

@@ -26,12 +26,20 @@ class Layers(dict[str, Array]):
 
     def residuals(self) -> list[str]:
         """The names of the trunk's layers after the first."""
-        names = (f"table.layers.{layer}" for layer in range(len(self)))
-        return [name for name in names if f"{name}.weight" in self]
+        return self._numbered("table.layers")
+
+    def mixes(self) -> list[str]:
+        """The names of an option's layers after the first."""
+        return ["mix", *self._numbered("deeper")]
+
+    @property
+    def gated(self) -> bool:
+        return "gate.weight" in self
 
     def check_sizes(self, settings: dict[str, Any]) -> None:
         sizes = {"width": len(self.bias("table.first")), "depth": len(self.residuals())}
-        sizes["card_width"] = len(self.get("mix.bias", ()))
+        sizes |= {"card_width": len(self.get("mix.bias", ())), "card_depth": len(self.mixes())}
+        sizes["gated"] = self.gated
         if any(settings.get(name, size) != size for name, size in sizes.items()):
             raise ValueError(sizes)
 
@@ -40,3 +48,7 @@ class Layers(dict[str, Array]):
         for name in self.residuals():
             hidden = hidden + self.apply(name, hidden).clip(0)
         return hidden
+
+    def _numbered(self, group: str) -> list[str]:
+        names = (f"{group}.{layer}" for layer in range(len(self)))
+        return [name for name in names if f"{name}.weight" in self]

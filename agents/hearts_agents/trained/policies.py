@@ -53,10 +53,9 @@ def _scoring(features: FeatureSet) -> Callable[[Any, Any, Any], None]:
             ratings[first + place] = 0
         if not anywhere(count(options) > 1):
             return
-        like, width, card_width = view.seat, c.width, len(c.mix_bias)
+        like, width, card_width = view.seat, c.width, len(c.summary_bias)
         table, suits = vector(like, c.table_size, np.int8), vector(like, 4 * c.suit_size, np.int8)
-        runs, holders = vector(like, 16, np.int64), vector(like, 4, np.int64)
-        moon = write_table(view, table, suits, runs, holders, c)
+        noted = write_table(view, table, suits, vector(like, c.notes_size, np.int64), c)
 
         trunk, summary = vector(like, width, np.float32), vector(like, card_width, np.float32)
         add_layer(trunk, table, c.first, part(c.trunk_biases, 0, width), RECTIFIED)
@@ -66,13 +65,22 @@ def _scoring(features: FeatureSet) -> Callable[[Any, Any, Any], None]:
                 trunk, trunk, matrix, part(c.trunk_biases, (layer + 1) * width, width), RECTIFIED
             )
         add_layer(summary, trunk, c.summary, c.summary_bias, LINEAR)
+        gate = vector(like, card_width, np.float32)
+        if c.gated:
+            add_layer(gate, trunk, c.gate, c.gate_bias, LINEAR)
 
         for place in each(options * (count(options) > 1)):
             option, score = vector(place, c.option_size, np.int8), vector(place, 1, np.float32)
             hidden = vector(place, card_width, np.float32)
-            write_option(view, option, first + place, suits, moon, c)
+            write_option(view, option, first + place, suits, noted, c)
             add_layer(hidden, option, c.option, summary, RECTIFIED)
-            add_layer(hidden, hidden, c.mix, c.mix_bias, RECTIFIED)
+            if c.gated:
+                for unit in range(card_width):
+                    hidden[unit] = hidden[unit] * gate[unit]
+            for layer in range(c.card_depth):
+                matrix = part(c.mix, layer * card_width * card_width, card_width * card_width)
+                biases = part(c.mix_bias, layer * card_width, card_width)
+                add_layer(hidden, hidden, matrix, biases, RECTIFIED)
             add_layer(score, hidden, c.score, c.score_bias, LINEAR)
             ratings[first + place] = score[0]
 
@@ -90,22 +98,31 @@ class ScorerPolicy(Player, Policy):
         super().__init__(weights, name)
         weights.check_encoding(self.features.encoding)
         layers, sizes = Layers(self._layers), self.features.constants(self._trained_on)
-        summary = layers.apply("summary", layers.trunk(np.zeros(sizes["table_size"])))
-        hidden = summary + layers.apply("option", np.zeros(sizes["option_size"]))
-        layers.apply("score", hidden + layers.apply("mix", hidden)).item()
+        trunk, option = layers.trunk(np.zeros(sizes["table_size"])), np.zeros(sizes["option_size"])
+        hidden = layers.apply("summary", trunk) + layers.apply("option", option)
+        if layers.gated:
+            hidden = hidden * layers.apply("gate", trunk)
+        for layer in layers.mixes():
+            hidden = hidden + layers.apply(layer, hidden)
+        layers.apply("score", hidden).item()
 
     def constants(self, rules: Rules) -> dict[str, Any]:
         layers = Layers(self._layers)
-        names = ["table.first", *layers.residuals()]
+        names, mixes = ["table.first", *layers.residuals()], layers.mixes()
         arrays = {
             "first": layers.matrix("table.first") / ONE,
             "residual": np.stack([*map(layers.matrix, names[1:])] or [np.zeros(1)]),
             "trunk_biases": np.stack([*map(layers.bias, names)]),
             "option": layers.matrix("option") / ONE,
-            **{name: layers.matrix(name) for name in ("summary", "mix", "score")},
-            **{f"{name}_bias": layers.bias(name) for name in ("summary", "mix", "score")},
+            "gate": layers.matrix("gate") if layers.gated else np.zeros(1),
+            "gate_bias": layers.bias("gate") + 1 if layers.gated else np.zeros(1),
+            "mix": np.stack([*map(layers.matrix, mixes)]),
+            "mix_bias": np.stack([*map(layers.bias, mixes)]),
+            **{name: layers.matrix(name) for name in ("summary", "score")},
+            **{f"{name}_bias": layers.bias(name) for name in ("summary", "score")},
         }
         sizes = {"depth": len(names) - 1, "width": len(layers.bias("table.first"))}
+        sizes |= {"card_depth": len(mixes), "gated": layers.gated}
         narrow = {name: np.ascontiguousarray(each, np.float32) for name, each in arrays.items()}
         return self.features.constants(rules) | sizes | narrow
 

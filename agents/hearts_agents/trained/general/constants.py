@@ -5,21 +5,21 @@ from typing import Any
 import numpy as np
 
 from hearts_agents.counting import worth_tables
+from hearts_agents.trained.general.odds import odds_constants
 from hearts_agents.trained.general.order import order_constants
 from hearts_agents.trained.inputs import points_unit
 from hearts_agents.trained.writing import ONE
 from hearts_env import Rules
 
-SIZES = {"suit_size": 57, "seat_size": 18, "table_size": 371, "option_size": 124}
+SIZES = {"suit_size": 79, "seat_size": 18, "table_size": 459, "option_size": 162}
 
 
 def general_constants(rules: Rules) -> dict[str, Any]:
     tables, unit = worth_tables(rules), points_unit(rules)
-    own = {"unit": unit, "ordinary_cards": unit / tables["unit"]}
+    own: dict[str, Any] = {"unit": unit, "ordinary_cards": unit / tables["unit"]}
     features = np.rint(np.clip(np.array(_rule_features(rules, unit)) * ONE, -127, 127))
-    return (
-        tables | order_constants(rules) | SIZES | own | {"rule_features": features.astype(np.int8)}
-    )
+    own |= {"rule_features": features.astype(np.int8), "notes_size": 24 + 4 * rules.players}
+    return tables | order_constants(rules) | odds_constants() | SIZES | own
 
 
 def _rule_features(rules: Rules, unit: float) -> list[float]:

@@ -4,6 +4,7 @@ from typing import Any
 
 from hearts_agents.counting import beats, costs_like, follows_later, holding, worth
 from hearts_agents.trained.features import card_for
+from hearts_agents.trained.general.odds import describe_option_odds
 from hearts_agents.trained.general.order import place_of_suit
 from hearts_agents.trained.general.seats import in_a_match, is_partner, moon_outcome
 from hearts_agents.trained.general.table import key_card
@@ -13,8 +14,10 @@ from hearts_env.cards import ALL_TWOS, N_CARDS, N_RANKS, count
 from hearts_env.compiled import BID, MOON, NAME, PLAY, append, as_number
 
 
-def write_option(view: Any, out: Any, action: Any, suits: Any, moon: Moon, c: Any) -> None:
-    card = card_for(view, action)
+def write_option(
+    view: Any, out: Any, action: Any, suits: Any, noted: tuple[Moon, Any], c: Any
+) -> None:
+    card, (moon, odds) = card_for(view, action), noted
     start = card // N_RANKS * c.suit_size
     for entry in range(c.suit_size):
         append(out, suits[start + entry])
@@ -22,6 +25,7 @@ def write_option(view: Any, out: Any, action: Any, suits: Any, moon: Moon, c: An
     _describe_play(view, out, card, c)
     describe_moon_option(view, out, card, moon)
     _describe_call(view, out, action - N_CARDS)
+    describe_option_odds(view, out, card, odds, c)
 
 
 def _describe_card(view: Any, out: Any, card: Any, c: Any) -> None:

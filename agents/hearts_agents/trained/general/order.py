@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from hearts_agents.counting import HEAVY, holding, worth_tables
+from hearts_agents.counting import holding, points_by_kind
 from hearts_env import Rules
 from hearts_env.cards import HEARTS, N_RANKS, card_mask, count, suit_cards
 from hearts_env.compiled import as_number
@@ -15,19 +15,14 @@ N_GROUPS = len(GROUPS)
 
 
 def order_constants(rules: Rules) -> dict[str, Any]:
-    points, tables = np.array(rules.points), worth_tables(rules)
-    heavy = points >= HEAVY * tables["unit"]
-    light, costly, bonus = (
-        (np.abs(points) * kind).reshape(4, -1).sum(1)
-        for kind in ((points > 0) & ~heavy, heavy, points < 0)
-    )
-    kinds = list(zip(light, costly, bonus, strict=True))
+    _, heavy, bonus = by_kind = points_by_kind(rules)
+    kinds = np.abs(by_kind).reshape(3, 4, -1).sum(2).T.tolist()
     between = [BETWEEN] * (rules.players - 3)
     return {
         "suit_rank": [sum(other < kind for other in kinds) for kind in kinds],
         "group_of": [OWN, NEXT, *between, PREVIOUS][: rules.players],
         "heavy_cards": card_mask(np.flatnonzero(heavy).tolist()),
-        "bonus_cards": card_mask(np.flatnonzero(points < 0).tolist()),
+        "bonus_cards": card_mask(np.flatnonzero(bonus).tolist()),
         "auction": rules.auction,
     }
 

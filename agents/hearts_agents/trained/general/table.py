@@ -6,6 +6,7 @@ import numpy as np
 
 from hearts_agents.counting import costs_like, follows_later, holding, worth
 from hearts_agents.trained.general import seats
+from hearts_agents.trained.general.odds import describe_suit_odds, read_odds
 from hearts_agents.trained.general.order import N_GROUPS, NEXT, in_this_deal, place_of_suit
 from hearts_agents.trained.moon_features import Moon, describe_hand, run_suit
 from hearts_agents.trained.writing import (
@@ -32,13 +33,16 @@ from hearts_env.compiled import (
 )
 
 
-def write_table(view: Any, out: Any, suits: Any, runs: Any, holders: Any, c: Any) -> Moon:
+def write_table(view: Any, out: Any, suits: Any, notes: Any, c: Any) -> tuple[Moon, Any]:
     """The other vectors are zeros, and are filled for `write_option`."""
     shown, in_order = vector(view.seat, seats.SHOWN_SIZE, np.int64), vector(view.seat, 4, np.int64)
+    runs, holders, odds = part(notes, 0, 16), part(notes, 16, 4), part(notes, 20, len(notes) - 20)
     seats.read_history(view, shown, c)
+    read_odds(view, odds)
     for suit in range(4):
         block = part(suits, suit * c.suit_size, c.suit_size)
         describe_suit(view, block, suit, shown, runs, holders, c)
+        describe_suit_odds(view, block, suit, key_card(view, suit, c), odds, c)
         in_order[place_of_suit(view.hand, suit, view.penalty_suit, c)] = suit
     for place in range(4):
         start = in_order[place] * c.suit_size
@@ -48,7 +52,7 @@ def write_table(view: Any, out: Any, suits: Any, runs: Any, holders: Any, c: Any
     seats.describe_groups(view, out, c)
     seats.describe_match(view, out, c)
     _describe_rules(view, out, c)
-    return _describe_moon(view, out, runs, holders)
+    return _describe_moon(view, out, runs, holders), odds
 
 
 def key_card(view: Any, suit: Any, c: Any) -> Any:
