@@ -1,6 +1,6 @@
 """The game before any table: `Rules`, the named variants, and rules in words."""
 
-from hearts_env.game.rules import CARDS_PASSED, EPISODES, MAX_DEALS, REWARDS
+from hearts_env.game.rules import CARDS_PASSED, EPISODES, MAX_DEALS, MAX_PLAYERS, REWARDS
 from hearts_env.game.variants import (
     BUILT_IN,
     changed_options,
@@ -16,6 +16,7 @@ __all__ = [
     "CARDS_PASSED",
     "EPISODES",
     "MAX_DEALS",
+    "MAX_PLAYERS",
     "REWARDS",
     "changed_options",
     "describe",

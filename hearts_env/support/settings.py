@@ -12,8 +12,13 @@ from hearts_env.support.files import AnyPath, check_version, read_text
 MAX_NESTING = 16
 
 
-def read_settings(path: AnyPath, keys: Iterable[str], newest: int) -> dict[str, Any]:
-    """The file's settings under their proper names. A file without a version is version 1."""
+def read_settings(
+    path: AnyPath,
+    keys: Iterable[str],
+    newest: int,
+    former_defaults: Mapping[int, dict[str, Any]] | None = None,
+) -> dict[str, Any]:
+    """The file's settings under their proper names, over the former defaults of its version."""
     text, known = read_text(path), [*keys, "version"]
     try:
         found = tomllib.loads(text)
@@ -32,8 +37,9 @@ def read_settings(path: AnyPath, keys: Iterable[str], newest: int) -> dict[str, 
             if (name := one_of("setting", key, known)) in settings:
                 raise HeartsError(f"{name} is set twice. Keep one.")
             settings[name] = value
-    settings.pop("version", None)
-    return settings
+        version = settings.pop("version", newest)
+        check_version(path, version, newest)
+    return (former_defaults or {}).get(version, {}) | settings
 
 
 @contextmanager

@@ -12,9 +12,16 @@ from hearts_env.support.seeds import derive_rng
 from hearts_training.collection import LEARNER, Experience, Ints, play, seat_opponents
 from hearts_training.lookahead import collection as lookahead
 from hearts_training.lookahead.critic import OutcomeCritic
+from hearts_training.lookahead.decisions import Explorer
 from hearts_training.mid_match import in_progress, paid_for_winning, shares_in_progress
 from hearts_training.mix import draw_rules
 from hearts_training.settings import POOL, Settings
+
+# The games under one set of rules, as either way of learning wants them.
+Batch = Experience | lookahead.Played
+
+# With this share of the entropy setting as its temperature, a policy explores about as PPO's does.
+TEMPERATURE, COLDEST = 0.5, 1e-4
 
 
 class Order(NamedTuple):
@@ -35,11 +42,13 @@ class Games:
     threads: int
     bfloat16: bool
 
-    def play(self, order: Order) -> list[Any]:
+    def play(self, order: Order) -> list[Batch]:
         """The games under each set of rules."""
         settings = self.settings
         rng = derive_rng(settings.seed, "play", order.update, self.rank)
-        rule_sets = [draw_rules(entry, rng) for entry in settings.mix] or [self.start.rules]
+        # Under torchrun all processes draw the same rules, so that they train the same critics.
+        shared = derive_rng(settings.seed, "rules", order.update)
+        rule_sets = [draw_rules(entry, shared) for entry in settings.mix] or [self.start.rules]
         sizes = map(len, np.array_split(range(order.episodes), len(rule_sets)))
         plans = zip(rule_sets, sizes, shares_in_progress(settings, rng), strict=True)
         batches = [self._tables(rules, size, share, rng) for rules, size, share in plans if size]
@@ -49,13 +58,16 @@ class Games:
         )
         others = self.opponents | dict(zip([POOL], past, strict=False))
         if order.critic:
-            temperature = settings.entropy_at(order.progress)
-            explorer = lookahead.Explorer(learner, order.critic, settings.lookahead, temperature)
-            seats, opponents = self._seats(batches[0], others, rng) - 1, list(others.values())
-            return [
-                lookahead.play(batches[0], explorer, opponents, seats, settings.gae_lambda, rng)
-            ]
+            temperature = max(TEMPERATURE * settings.entropy_at(order.progress), COLDEST)
+            explorer = Explorer(learner, order.critic, settings.valued_options, temperature)
+            return [self._look_ahead_at(tables, explorer, others, rng) for tables in batches]
         return [self._play_at(tables, learner, others, rng) for tables in batches]
+
+    def _look_ahead_at(
+        self, tables: Tables, explorer: Explorer, others: dict[str, Agent], rng: np.random.Generator
+    ) -> lookahead.Played:
+        seats, opponents = self._seats(tables, others, rng) - 1, list(others.values())
+        return lookahead.play(tables, explorer, opponents, seats, self.settings.gae_lambda, rng)
 
     def _seats(self, tables: Tables, others: dict[str, Agent], rng: np.random.Generator) -> Ints:
         specs = self.settings.opponents

@@ -15,10 +15,10 @@ from hearts_env.support.files import file_errors, locked, write_whole
 from hearts_env.support.seeds import derive_seed
 from hearts_training.board import Board
 from hearts_training.budget import FEWEST_UPDATES, Budget
-from hearts_training.collection import Experience
+from hearts_training.descent import DivergedError
+from hearts_training.games import Batch
 from hearts_training.machine import Machine
 from hearts_training.parts import Parts
-from hearts_training.ppo import DivergedError
 from hearts_training.runs import Run, check_free, metrics_line, write_metrics
 from hearts_training.settings import POOL, Settings, notices
 from hearts_training.trainer import Trainer
@@ -52,7 +52,7 @@ def run_training(
                     check_free(run)
                     # With its settings alone, a run can be resumed.
                     write_whole(run.settings_file, settings.to_toml())
-                for notice in notices(settings):
+                for notice in notices(trainer.settings):
                     log.warning(notice)
                 loop.open(saved)
             try:
@@ -160,7 +160,7 @@ class Loop:
         if POOL in self.settings.opponents and not self.trainer.pool:
             log.warning("The run ended before a copy joined the pool. Lower pool_every.")
 
-    def _row(self, played: list[Experience], deals: int, seconds: float) -> dict[str, Any]:
+    def _row(self, played: list[Batch], deals: int, seconds: float) -> dict[str, Any]:
         spent, moons = self.spent, sum(each.moons for each in played)
         return {
             "update": spent.updates,

@@ -1,6 +1,5 @@
 """The PPO update, from top to bottom."""
 
-from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
@@ -13,6 +12,7 @@ from hearts_agents.neural import Choices, Network
 from hearts_env import HeartsError
 from hearts_training import losses
 from hearts_training.collection import Experience
+from hearts_training.descent import descend
 from hearts_training.losses import Batch, Minibatch
 from hearts_training.machine import Machine
 from hearts_training.optimizer import Optimizer, TorchOptimizer
@@ -20,13 +20,8 @@ from hearts_training.parts import Parts
 from hearts_training.settings import Settings
 from hearts_training.thinning import thinned
 
-MAX_GRADIENT_NORM = 1.0
 ROWS_AT_ONCE = 1024
 MOST_IMPORTANCE = 3.0
-
-
-class DivergedError(HeartsError):
-    """The loss stopped being a number."""
 
 
 class Side(NamedTuple):
@@ -35,18 +30,6 @@ class Side(NamedTuple):
     networks: list[list[nn.Parameter]]
     terms: dict[str, Callable[[Minibatch], Tensor]]
     optimizer: Optimizer | TorchOptimizer
-
-
-def descend(
-    side: Side, loss: Tensor, machine: Machine, learning_rate: float, weight_decay: float
-) -> None:
-    """One step of the optimizer."""
-    loss.backward()
-    machine.average_gradients(each for own in side.networks for each in own)
-    for parameters in side.networks:
-        if not nn.utils.clip_grad_norm_(parameters, MAX_GRADIENT_NORM, foreach=True).isfinite():
-            raise DivergedError("The loss is no longer a number.")
-    side.optimizer.step(learning_rate, weight_decay)
 
 
 class Learner(nn.Module):
@@ -62,6 +45,7 @@ class Learner(nn.Module):
         )
         self.to(machine.device).eval()
         self.sides = self._sides(parts)
+        self.optimizers = [side.optimizer for side in self.sides]
         # A researcher's own terms do not read the weights that make up for thinning.
         self.focus = 1.0 if parts.losses else settings.focus
 
@@ -113,14 +97,9 @@ class Learner(nn.Module):
     def _fit(
         self, side: Side, batch: Batch, rows: list[Tensor], progress: float
     ) -> dict[str, float]:
-        logged = defaultdict(list)
-        for some in rows:
-            loss, figures = self.loss(side, Minibatch(self, batch, some, progress))
-            learning_rate = self.settings.learning_rate * (1 - progress)
-            descend(side, loss, self.machine, learning_rate, self.settings.weight_decay)
-            for name, value in figures.items():
-                logged[name].append(value.detach())
-        return {name: float(torch.stack(values).mean()) for name, values in logged.items()}
+        found = (self.loss(side, Minibatch(self, batch, some, progress)) for some in rows)
+        rates = self.settings.learning_rate * (1 - progress), self.settings.weight_decay
+        return descend(found, side.networks, side.optimizer, self.machine, *rates)
 
     def _prepare(self, played: list[Experience], stale: bool) -> tuple[Batch, float]:
         settings, device = self.settings, self.machine.device

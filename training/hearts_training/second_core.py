@@ -13,13 +13,13 @@ from functools import partial
 
 from hearts_env import Agent, Seating, Tables
 from hearts_env.support.processes import process_pool
-from hearts_training.collection import Experience
-from hearts_training.games import Games, Order
+from hearts_training.games import Batch, Games, Order
 
 # The second process takes some seconds to start.
 FEWEST_DEALS, FEWEST_MINUTES = 5000, 0.2
+SCORERS = ("card-scorer", "rules-scorer")
 
-Pending = Callable[[], list[Experience]]
+Pending = Callable[[], list[Batch]]
 
 _games_of_this_process: list[Games] = []
 
@@ -28,7 +28,7 @@ def worth_playing_ahead(games: Games) -> bool:
     """A user's own code stays in the user's process, where a callback may read or change it."""
     settings = games.settings
     long = (settings.deals or 0) >= FEWEST_DEALS or (settings.minutes or 0) >= FEWEST_MINUTES
-    built_in = games.start.network_name in ("card-scorer", "rules-scorer") and not games.reward
+    built_in = games.start.network_name in SCORERS and not games.reward
     compiled = all(each.as_compiled_player() for each in games.opponents.values())
     return long and built_in and compiled and not multiprocessing.current_process().daemon
 
@@ -59,5 +59,5 @@ def _adopt(packed: bytes) -> None:
     Seating(Tables(rules, 1), [games.start.player(), *baselines], [-1] * rules.players)
 
 
-def _play(order: Order) -> list[Experience]:
+def _play(order: Order) -> list[Batch]:
     return _games_of_this_process[0].play(order)

@@ -27,10 +27,16 @@ from hearts_env.support.options import (
 )
 from hearts_env.support.settings import errors_in, read_settings, rule_options
 from hearts_training.mix import draw_rules
+from hearts_training.parts import Parts
 
-VERSION = 1
+VERSION = 2
 DEFAULT_MINUTES = 0.5
 SELF, POOL = "self", "pool"
+AUTO, LOOKAHEAD, PPO = "auto", "lookahead", "ppo"
+_ONLY_FOR_PPO = ("clip", "focus", "gamma", "value_weight")
+_FORMER_DEFAULTS: dict[int, dict[str, Any]] = {
+    1: {"method": PPO, "network": "card-scorer", "critic_width": 96}
+}
 
 
 def _rule_options(name: str, value: object) -> dict[str, Any]:
@@ -87,16 +93,19 @@ class Settings:
     pool_every: int = option(50, whole(1, 10**6), "The updates between the pool's copies.")
 
     network: str = option(
-        "card-scorer", TEXT, "card-scorer, rules-scorer, mlp, file.py:Class or a registered one."
+        "rules-scorer", TEXT, "rules-scorer, card-scorer, mlp, file.py:Class or a registered one."
     )
     network_settings: Mapping[str, Any] = option(
         {}, TABLE, "The network's own, as in {width = 256, depth = 2}."
     )
-    critic_width: int = option(96, whole(1, 4096), "The units in each layer of the critic.")
+    critic_width: int = option(128, whole(1, 4096), "The units in each layer of the critic.")
     start_from: str = option("", TEXT, "A run or checkpoint to take the first network from.")
 
-    lookahead: int = option(
-        0, whole(0, 100), "The options of each decision that the critic values. 0 is plain PPO."
+    method: str = option(
+        AUTO, choice(AUTO, LOOKAHEAD, PPO), "auto looks ahead, unless a setting or part needs PPO."
+    )
+    valued_options: int = option(
+        3, whole(2, 100), "When looking ahead, the most options that are valued in one decision."
     )
     tables: int = option(384, whole(1, 10**6), "The episodes played for each update.")
     minibatch: int = option(1024, whole(16, 10**7), "The decisions in each step of the optimizer.")
@@ -106,8 +115,8 @@ class Settings:
     epochs: int = option(1, whole(1, 100), "The passes over each update's decisions.")
     learning_rate: float = option(0.01, real(0, 10), "It falls linearly to 0 over the budget.")
     weight_decay: float = option(0.1, real(0, 10), "Of the hidden matrices.")
-    entropy_start: float = option(0.12, real(0, 10), "The entropy bonus at the start.")
-    entropy_end: float = option(0.06, real(0, 10), "The bonus at the end, reached linearly.")
+    entropy_start: float = option(0.12, real(0, 10), "How much the policy explores at the start.")
+    entropy_end: float = option(0.06, real(0, 10), "The same at the end, reached linearly.")
     clip: float = option(0.2, real(0.001, 10), "How far from 1 PPO follows a probability ratio.")
     value_weight: float = option(0.5, real(0, 1000), "Of the critic's squared error in the loss.")
     gamma: float = option(1.0, real(0, 1), "The discount from one real decision to a seat's next.")
@@ -143,6 +152,10 @@ class Settings:
                 draw_rules(entry, np.random.default_rng(0))
         if self.mid_match and (self.episode, self.reward) != ("deal", "relative"):
             raise HeartsError("mid_match has its own episodes and reward. Leave those out.")
+        if self.method == LOOKAHEAD and (self.episode, self.reward) != ("deal", "relative"):
+            raise HeartsError(
+                "lookahead plays lone deals for the relative reward. Use mid_match, or method ppo."
+            )
 
     @property
     def game(self) -> Rules:
@@ -155,7 +168,7 @@ class Settings:
     @classmethod
     def load(cls, path: AnyPath) -> "Settings":
         """The settings in a TOML file."""
-        found = read_settings(path, options_of(cls), VERSION)
+        found = read_settings(path, options_of(cls), VERSION, _FORMER_DEFAULTS)
         with errors_in(path):
             return cls(**found)
 
@@ -169,17 +182,34 @@ class Settings:
         return tomli_w.dumps({"version": VERSION} | given)
 
 
+def with_its_method(settings: Settings, parts: Parts) -> Settings:
+    """The same settings, with `auto` decided."""
+    if settings.method == LOOKAHEAD and parts.names:
+        raise HeartsError(f"The parts {parts.names} belong to PPO. Use method ppo.")
+    if settings.method != AUTO:
+        return settings
+    needs_ppo = parts.names or _changed(settings) & {"episode", "reward", *_ONLY_FOR_PPO}
+    return replace(settings, method=PPO if needs_ppo else LOOKAHEAD)
+
+
+def with_former_defaults(settings: Settings) -> Settings:
+    """What the command or program that gave these settings meant in version 1."""
+    changed = _changed(settings)
+    return replace(settings, **{k: v for k, v in _FORMER_DEFAULTS[1].items() if k not in changed})
+
+
 def notices(settings: Settings) -> Iterator[str]:
     """What these settings do that their author may not expect, or fail to do."""
-    rules, declared = settings.game, options_of(settings)
-    changed = {name for name, each in declared.items() if getattr(settings, name) != each.default}
-    changed |= {f"rules.{name}" for name in changed_options(rules)}
+    rules = settings.game
+    changed = _changed(settings) | {f"rules.{name}" for name in changed_options(rules)}
     pays_match_winners = (settings.episode, settings.reward) == ("match", "outcome")
     has_totals = settings.episode == "match" or settings.mid_match
     needs = {
         'episode = "match"': (has_totals, ("rules.target", "rules.deals")),
         'episode = "match" and reward = "outcome"': (pays_match_winners, ("rules.winner",)),
         '"pool" among the opponents': (POOL in settings.opponents, ("pool_size", "pool_every")),
+        'method = "ppo"': (settings.method != LOOKAHEAD, _ONLY_FOR_PPO),
+        'method = "lookahead"': (settings.method != PPO, ("valued_options",)),
         "evaluations": (settings.evaluations, ("evaluate_against", "evaluation_deals")),
     }
     for need, (met, names) in needs.items():
@@ -191,6 +221,11 @@ def notices(settings: Settings) -> Iterator[str]:
             f"In {rules.name}, outcome pays +1 to every seat that does not lose the match, but "
             "tournaments count the lowest total. To train for that, add --rule winner=lowest."
         )
+
+
+def _changed(settings: Settings) -> set[str]:
+    declared = options_of(settings).items()
+    return {name for name, each in declared if getattr(settings, name) != each.default}
 
 
 def _holds_none(value: Any) -> bool:

@@ -22,7 +22,14 @@ from hearts_env.support.seeds import derive_seed
 from hearts_training.groups import differing
 from hearts_training.parts import Parts
 from hearts_training.runs import Run, check_free
-from hearts_training.settings import Settings, notices
+from hearts_training.settings import (
+    AUTO,
+    PPO,
+    Settings,
+    notices,
+    with_former_defaults,
+    with_its_method,
+)
 
 __all__ = ["MAX_RUNS", "sweep"]
 
@@ -59,6 +66,7 @@ def sweep(
     require("train", "torch", "tensorboard", "tomli_w")
     where, folder = Workers(workers, ray), Path(out)
     trials = _trials(_combinations(settings, vary or {}, seeds), folder)
+    trials = _with_one_method(_as_it_began(trials), parts or Parts())
     _check_folders(folder, trials)
     if ray:  # whose workers' own notices are not shown
         for notice in {notice: None for each in trials for notice in notices(each.settings)}:
@@ -162,6 +170,24 @@ def _trials(combinations: list[Settings], out: Path) -> list[_Trial]:
             raise HeartsError(f"The run {plain} would be made twice. List each value once.")
         trials[plain] = _Trial(settings, Run(out / plain))
     return list(trials.values())
+
+
+def _with_one_method(trials: list[_Trial], parts: Parts) -> list[_Trial]:
+    """If `auto` means PPO for some runs, it does so for all."""
+    automatic = (each.settings for each in trials if each.settings.method == AUTO)
+    if len({with_its_method(each, parts).method for each in automatic}) < 2:
+        return trials
+    return [
+        _Trial(replace(settings, method=PPO) if settings.method == AUTO else settings, run)
+        for settings, run in trials
+    ]
+
+
+def _as_it_began(trials: list[_Trial]) -> list[_Trial]:
+    """A sweep that began under former defaults goes on under them."""
+    former = [_Trial(with_former_defaults(settings), run) for settings, run in trials]
+    began = [run.settings == settings for settings, run in former if run.settings_file.exists()]
+    return former if began and all(began) else trials
 
 
 def _check_folders(out: Path, trials: list[_Trial]) -> None:

@@ -5,6 +5,7 @@ import logging
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,21 +19,22 @@ from hearts_agents.neural import (
     write_tensors,
 )
 from hearts_env import Agent, FileError, HeartsError, Tables, make_agent
+from hearts_env.game import MAX_PLAYERS
 from hearts_env.players import pinned, version_of
 from hearts_env.support.checks import slug
 from hearts_env.support.options import errors_of
 from hearts_env.support.seeds import derive_rng, derive_seed
 from hearts_training.budget import Budget, Spent
 from hearts_training.critic import Critic
-from hearts_training.games import Games, Order
+from hearts_training.games import Batch, Games, Order
 from hearts_training.lookahead.critic import OutcomeCritic
 from hearts_training.lookahead.learner import LookaheadLearner
 from hearts_training.machine import Machine
 from hearts_training.parts import Parts
 from hearts_training.ppo import Learner
 from hearts_training.runs import Run
-from hearts_training.second_core import Pending, playing_ahead, worth_playing_ahead
-from hearts_training.settings import POOL, SELF, Settings
+from hearts_training.second_core import SCORERS, Pending, playing_ahead, worth_playing_ahead
+from hearts_training.settings import LOOKAHEAD, POOL, SELF, Settings, with_its_method
 
 STATE_FORMAT = "hearts-training-state"
 STATE_VERSION = 1
@@ -48,6 +50,7 @@ class Trainer:
     def __init__(
         self, settings: Settings, machine: Machine, parts: Parts, resumed: Run | None = None
     ) -> None:
+        settings = with_its_method(settings, parts)
         self.settings, self.machine, self.rules = settings, machine, settings.game
         self.parts, self.spent, self.pool = parts, Spent(), list[Network]()
         stored = read_tensors(resumed.state_file, STATE_FORMAT, STATE_VERSION) if resumed else None
@@ -61,6 +64,8 @@ class Trainer:
             if settings.mix and not policy.reads_rules:
                 raise HeartsError("mix needs a network that reads the rules. Use rules-scorer.")
             critic = self._first_critic(policy)
+        if isinstance(critic, OutcomeCritic) and settings.start_from and not resumed:
+            _inherit(critic, Run(Path(settings.start_from).expanduser()))
         if resumed and set(self.rules.differences(self._start.rules)) <= _FOLLOW_THE_POINTS:
             self.rules = self._start.rules
         specs = settings.evaluate_against if settings.evaluations else ()
@@ -94,7 +99,7 @@ class Trainer:
     def frozen_policy(self) -> Network:
         return copy.deepcopy(self.learner.policy).requires_grad_(False)
 
-    def play(self, budget: Budget) -> list[Any]:
+    def play(self, budget: Budget) -> list[Batch]:
         """The games for this update. When playing ahead, those of the next are started too."""
         update, rank = self.spent.updates, self.machine.rank
         order = self._ahead or self._order(update, budget.progress)
@@ -145,7 +150,7 @@ class Trainer:
             "versions": self.versions,
             "parts": self.parts.names,
         }
-        states = (side.optimizer.state for side in self.learner.sides)
+        states = (each.state for each in self.learner.optimizers)
         optimizers = {f"optimizer.{name}": each for own in states for name, each in own.items()}
         write_tensors(run.state_file, self._tensors() | optimizers, metadata)
 
@@ -180,7 +185,7 @@ class Trainer:
             return Checkpoint.untrained(settings.network, self.rules, given)
         with errors_of("start_from"):
             start = load_checkpoint(settings.start_from, self.rules, settings.network)
-        if slug(settings.network) not in (Settings.network, slug(start.network_name)):
+        if slug(settings.network) not in (*SCORERS, slug(start.network_name)):
             log.warning("network has no effect: start_from brings its own, %s.", start.network_name)
         if start.network_settings | given != start.network_settings:
             raise HeartsError(
@@ -190,8 +195,9 @@ class Trainer:
         return start
 
     def _first_critic(self, policy: Network) -> torch.nn.Module:
-        if self.settings.lookahead:
-            return OutcomeCritic(self.rules, self.settings.critic_width)
+        if self.settings.method == LOOKAHEAD:
+            seats = range(2, MAX_PLAYERS + 1) if self.settings.mix else [self.rules.players]
+            return OutcomeCritic(seats, self.settings.critic_width)
         tables = Tables(self.rules, seed=0, backend="numpy")
         table = policy.choices(view := tables.view(), policy.candidates(view)).table
         sizes = table.shape[1], policy.hidden(tables, tables.seat).shape[1]
@@ -221,12 +227,23 @@ class Trainer:
             for name, tensor in self._tensors().items():
                 tensor.copy_(saved[name].view_as(tensor))
             own = {n.partition(".")[2]: t for n, t in saved.items() if n.startswith("optimizer.")}
-            for side in self.learner.sides:
-                side.optimizer.load(own)
+            for optimizer in self.learner.optimizers:
+                optimizer.load(own)
         except (KeyError, TypeError, ValueError, RuntimeError):
             raise FileError(
                 f"{run.state_file} does not fit {run.settings_file}. Restore the settings."
             ) from None
+
+
+def _inherit(critic: OutcomeCritic, run: Run) -> None:
+    """Take those of another run's critics that have the same seats and width."""
+    if run.state_file.is_file():
+        saved, _ = read_tensors(run.state_file, STATE_FORMAT, STATE_VERSION)
+        for seats, network in critic.networks.items():
+            own, prefix = network.state_dict(), f"learner.critic.networks.{seats}."
+            theirs = {name: saved[prefix + name] for name in own if prefix + name in saved}
+            if [each.shape for each in theirs.values()] == [each.shape for each in own.values()]:
+                network.load_state_dict(theirs)
 
 
 def _versions(settings: Settings, stored: dict[str, Any] | None) -> dict[str, str | None]:

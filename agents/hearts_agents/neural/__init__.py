@@ -18,18 +18,18 @@ from hearts_agents.neural.choices import Choices
 from hearts_agents.neural.networks import Network, Trunk, output_layer, register_network
 from hearts_agents.stakes import match_rewards
 from hearts_agents.trained.inputs import hidden_inputs, points_unit
-from hearts_agents.trained.open_hands import open_hands
+from hearts_agents.trained.open_hands import OpenHands
 
 __all__ = [
     "Checkpoint",
     "Choices",
     "Network",
     "NeuralAgent",
+    "OpenHands",
     "Trunk",
     "hidden_inputs",
     "load_checkpoint",
     "match_rewards",
-    "open_hands",
     "output_layer",
     "points_by_kind",
     "points_unit",

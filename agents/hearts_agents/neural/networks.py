@@ -123,6 +123,17 @@ class RulesScorer(CardScorer):
 
     features, reads_rules = GENERAL_FEATURES, True
 
+    def __init__(
+        self,
+        rules: Rules,
+        width: int = 96,
+        depth: int = 1,
+        card_width: int = 64,
+        card_depth: int = 2,
+        gated: bool = True,
+    ) -> None:
+        super().__init__(rules, width, depth, card_width, card_depth, gated)
+
     def hidden(self, tables: Tables, seat: Ints) -> NDArray[np.int8]:
         return hidden_hands(tables, seat)
 

@@ -1,27 +1,25 @@
-"""A critic that foresees who takes which points and who shoots. That teaches it more than a value."""
+"""A critic that foresees who takes which points and who shoots. Values alone teach it far less."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
-from hearts_agents.neural import Trunk, open_hands, output_layer
-from hearts_env import Rules, Tables
-from hearts_training.lookahead.outcomes import MOON, Payoffs
+from hearts_agents.neural import OpenHands, Trunk, output_layer
+from hearts_env import Tables
+from hearts_training.lookahead.outcomes import MOON, PARTS, REST, Floats, Payoffs
 from hearts_training.losses import ONE
 
 DEPTH = 2
-IMPOSSIBLE = -30.0
-MOON_IS_RARE = -3.0
-# What each kind of card weighs in the loss when all its points are still out, and then the moon.
-WEIGHTS = (4.0, 1.0, 1.0, 4.0)
-REWARD_WEIGHT = 2.0
+IMPOSSIBLE, MOON_IS_RARE = -30.0, -3.0
+# What the light, heavy and bonus cards weigh in the loss while all their points are still out.
+CARD_WEIGHTS, MOON_WEIGHT, REWARD_WEIGHT, REST_WEIGHT = (4.0, 1.0, 1.0), 4.0, 2.0, 0.2
 ROWS_AT_ONCE = 1024
 
 
 class Positions(NamedTuple):
-    """`open_hands` as tensors."""
+    """`OpenHands` as tensors."""
 
     suits: Tensor
     table: Tensor
@@ -30,10 +28,10 @@ class Positions(NamedTuple):
 
     @staticmethod
     def of(tables: Tables) -> "Positions":
-        return Positions(*map(torch.from_numpy, open_hands(tables)))
+        return Positions(*map(torch.from_numpy, OpenHands.of(tables)))
 
     @staticmethod
-    def join(batches: "list[Positions]") -> "Positions":
+    def join(batches: Iterable["Positions"]) -> "Positions":
         return Positions(*map(torch.cat, zip(*batches, strict=True)))
 
     def take(self, rows: Tensor) -> "Positions":
@@ -44,50 +42,62 @@ class Positions(NamedTuple):
 
 
 class OutcomeCritic(nn.Module):
-    """One layer reads each suit, and a trunk reads them together. Seats count from the mover."""
+    """It has a network for each number of seats. Seats count from the one to act."""
 
-    in_all: Tensor
-    payoffs: Tensor
-
-    def __init__(self, rules: Rules, width: int) -> None:
+    def __init__(self, seats: Iterable[int], width: int) -> None:
         super().__init__()
-        sample, payoffs = open_hands(Tables(rules, seed=0, backend="numpy")), Payoffs(rules)
-        suit_width = max(width // 3, 1)
-        self.suit = nn.Linear(sample.suits.shape[2], suit_width)
-        self.trunk = Trunk(4 * suit_width + sample.table.shape[1], width, DEPTH)
-        self.outcome = output_layer(width, 4 * rules.players)
-        self.register_buffer("in_all", torch.from_numpy(payoffs.in_all), persistent=False)
-        self.register_buffer("payoffs", torch.from_numpy(payoffs.matrix), persistent=False)
+        self.networks = nn.ModuleDict({str(each): _Network(each, width) for each in seats})
 
-    def forward(self, positions: Positions) -> tuple[Tensor, Tensor]:
-        """Logarithms: each seat's share of the points still out, and of its moon or of none."""
-        suits = self.suit(positions.suits / ONE).relu_().flatten(1)
-        hidden = self.trunk(torch.cat([suits, positions.table / ONE], 1))
+    def forward(self, positions: Positions, payoffs: Payoffs) -> tuple[Tensor, Tensor, Tensor]:
+        """The expected outcomes, and two logarithms.
+
+        Those are of each seat's share of the points still out, and of its moon or of none.
+        """
+        taken, logits = positions.taken, self.networks[str(payoffs.rules.players)](positions)
         # Rows go last, since a softmax over a short last axis is slow.
-        logits = self.outcome(hidden).float().T.reshape(4, -1, len(hidden))
+        logits = logits.float().T.unflatten(0, (PARTS, -1))
+        shares = logits[:MOON].log_softmax(1).permute(2, 0, 1)
         moons = torch.where(positions.may_shoot.T, logits[MOON] + MOON_IS_RARE, IMPOSSIBLE)
-        moons = nn.functional.pad(moons, (0, 0, 0, 1)).log_softmax(0)
-        return logits[:MOON].log_softmax(1).permute(2, 0, 1), moons.T
+        moons = nn.functional.pad(moons, (0, 0, 0, 1)).log_softmax(0).T
+        still_out = taken.new_tensor(payoffs.in_all) - taken.sum(2, keepdim=True)
+        rest = logits[REST].T * (payoffs.unit * payoffs.has_rest)
+        parts = [taken + shares.exp() * still_out, moons[:, None, :-1].exp(), rest[:, None]]
+        return torch.cat(parts, 1), shares, moons
 
     @torch.no_grad()
-    def foresee(self, positions: Positions) -> np.ndarray:
-        """(n, 4, players): expected outcomes."""
+    def foresee(self, positions: Positions, payoffs: Payoffs) -> Floats:
+        """(n, 5, players): the expected outcomes."""
+        device = next(self.parameters()).device
         pieces = zip(*(each.split(ROWS_AT_ONCE) for each in positions), strict=True)
-        on_device = (Positions(*piece).to(self.in_all.device) for piece in pieces)
-        return torch.cat([self._expected(each, *self(each)) for each in on_device]).cpu().numpy()
+        expected = [self(Positions(*piece).to(device), payoffs)[0] for piece in pieces]
+        return torch.cat(expected).cpu().numpy()
 
-    def loss(self, positions: Positions, outcomes: Tensor) -> tuple[Tensor, Tensor]:
-        """The whole loss, and the squared error of the rewards within it."""
-        shares, moons = self(positions)
-        mistakes = self._expected(positions, shares, moons) - outcomes
-        error = (mistakes.flatten(1) @ self.payoffs).square().mean()
-        weights = self.in_all.new_tensor(WEIGHTS[:MOON])[:, None]
-        to_come = (outcomes[:, :MOON] - positions.taken) * self.in_all.reciprocal().nan_to_num(0, 0)
+    def losses(
+        self, positions: Positions, payoffs: Payoffs, outcomes: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """Each (n,): the whole loss, and the squared error of the rewards within it."""
+        expected, shares, moons = self(positions, payoffs)
+        mistakes, in_all = expected - outcomes, outcomes.new_tensor(payoffs.in_all)
+        errors = (mistakes.flatten(1) @ outcomes.new_tensor(payoffs.to_rewards)).square().mean(1)
+        weights = (outcomes.new_tensor(CARD_WEIGHTS)[:, None] / in_all).nan_to_num(0, 0)
+        cards = (weights * (outcomes[:, :MOON] - positions.taken) * shares).sum((1, 2))
         shot = torch.cat([outcomes[:, MOON], 1 - outcomes[:, MOON].sum(1, keepdim=True)], 1)
-        likelihood = (weights * to_come * shares).sum() + WEIGHTS[MOON] * (shot * moons).sum()
-        return REWARD_WEIGHT * error - likelihood / len(outcomes), error
+        likelihood = cards + MOON_WEIGHT * (shot * moons).sum(1)
+        rest = (mistakes[:, REST] / payoffs.unit).square().mean(1)
+        return REWARD_WEIGHT * errors + REST_WEIGHT * rest - likelihood, errors
 
-    def _expected(self, positions: Positions, shares: Tensor, moons: Tensor) -> Tensor:
-        still_out = self.in_all - positions.taken.sum(2, keepdim=True)
-        points = positions.taken + shares.exp() * still_out
-        return torch.cat([points, moons[:, None, :-1].exp()], 1)
+
+class _Network(nn.Module):
+    """One layer reads each suit, and a trunk reads them together."""
+
+    def __init__(self, players: int, width: int) -> None:
+        super().__init__()
+        (for_a_suit, for_the_table), suit_width = OpenHands.sizes(players), max(width // 3, 1)
+        self.suit = nn.Linear(for_a_suit, suit_width)
+        self.trunk = Trunk(4 * suit_width + for_the_table, width, DEPTH)
+        self.outcome = output_layer(width, PARTS * players)
+
+    def forward(self, positions: Positions) -> Tensor:
+        suits = self.suit(positions.suits / ONE).relu_().flatten(1)
+        logits: Tensor = self.outcome(self.trunk(torch.cat([suits, positions.table / ONE], 1)))
+        return logits

@@ -1,4 +1,4 @@
-"""Where the unseen cards probably lie, from the voids, the sizes of the hands and the viewer's pass.
+"""Where the unseen cards probably lie, from the voids, the hands' sizes and the viewer's pass.
 
 Each card of a suit is taken to fall to a seat by itself, with that seat's share of the suit.
 Chances are whole numbers, out of `SURE`, so that both back ends round alike.
