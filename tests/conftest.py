@@ -31,7 +31,9 @@ def untrained(tmp_path_factory):
     """The folder of a run of no deals under standard rules."""
     from hearts_training import Settings, train
 
-    return train(Settings(deals=0), tmp_path_factory.mktemp("untrained")).folder
+    return train(
+        Settings(deals=0, network="card-scorer"), tmp_path_factory.mktemp("untrained")
+    ).folder
 
 
 @pytest.fixture(autouse=True)

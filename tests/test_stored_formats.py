@@ -39,9 +39,10 @@ def test_a_checkpoint_plays_as_it_did():
     assert actions == json.loads((V1 / "run-actions.json").read_text())
 
 
-def test_a_stopped_run_resumes(tmp_path):
-    assert Run(V1 / "run").metrics[-1]["deals"] == 8
-    assert resume(shutil.copytree(V1 / "run", tmp_path / "run")).metrics[-1]["deals"] == 12
+@pytest.mark.parametrize("folder", [V1 / "run", DATA / "v2" / "run"], ids=["ppo", "lookahead"])
+def test_a_stopped_run_resumes(folder, tmp_path):
+    assert Run(folder).metrics[-1]["deals"] == 8
+    assert resume(shutil.copytree(folder, tmp_path / "run")).metrics[-1]["deals"] == 12
 
 
 def observations_digest(name):

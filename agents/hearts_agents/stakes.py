@@ -25,13 +25,16 @@ MATCHES_LEARNT = 512
 SPREADS = np.geomspace(0.25, 2, 25)
 
 
+Totals = Ints | Floats  # which may be expected ones
+
+
 class Race(NamedTuple):
     pace: float  # what a deal adds to the highest total
     spread: float  # the softmax's temperature with one deal to go
 
 
 def match_rewards(
-    rules: Rules, rewards: Floats, before: Ints, after: Ints, deals_played: Ints
+    rules: Rules, rewards: Floats, before: Ints, after: Totals, deals_played: Ints
 ) -> Floats:
     """A deal's `rewards` when it takes the totals from `before` to `after`, still in points.
 
@@ -44,18 +47,18 @@ def match_rewards(
     return SHARE_OF_POINTS * rewards + (1 - SHARE_OF_POINTS) * for_winning
 
 
-def lowest_chances(rules: Rules, totals: Ints, deals_played: Ints) -> Floats:
+def lowest_chances(rules: Rules, totals: Totals, deals_played: Ints) -> Floats:
     """(..., players), between equal players. Sides that tie share the win."""
     return _chances(rules, _learnt(rules), totals, deals_played) * len(rules.sides[0])
 
 
-def _chances(rules: Rules, race: Race, totals: Ints, deals_played: Ints) -> Floats:
+def _chances(rules: Rules, race: Race, totals: Totals, deals_played: Ints) -> Floats:
     temperature = race.spread * np.sqrt(_deals_left(rules, race.pace, totals, deals_played)) + 1e-6
     odds = np.exp((totals.min(-1, keepdims=True) - totals) / temperature[..., None])
     return odds / odds.sum(-1, keepdims=True)
 
 
-def _deals_left(rules: Rules, pace: float, totals: Ints, deals_played: Ints) -> Floats:
+def _deals_left(rules: Rules, pace: float, totals: Totals, deals_played: Ints) -> Floats:
     room = (rules.target or np.inf) - totals.max(-1)
     to_target = np.where(room > 0, np.hypot(1, room / pace), 0)
     return np.minimum(to_target, (rules.deals or np.inf) - deals_played).clip(0, 1000)

@@ -19,8 +19,10 @@ def process_pool(workers: int, start: Callable[[], None], advice: str) -> Iterat
     """An executor whose workers first call `start`. `advice` is given if one of them dies."""
     from loky import ProcessPoolExecutor
 
+    # loky would take a worker that grows by 300 MB for a leak, and restart it with a warning.
+    env = ONE_THREAD | {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
     pool = ProcessPoolExecutor(
-        workers, initializer=_start_worker, initargs=(start, os.getpid()), env=ONE_THREAD
+        workers, initializer=_start_worker, initargs=(start, os.getpid()), env=env
     )
     try:
         yield pool

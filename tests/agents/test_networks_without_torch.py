@@ -80,9 +80,8 @@ def test_features_fill_their_declared_sizes_exactly(features):
     def measure(view, out, c):
         table, option = vector(view.seat, 999, np.int8), vector(view.seat, 999, np.int8)
         suits = vector(view.seat, 4 * c.suit_size, np.int8)
-        counted = vector(view.seat, 16, np.int64), vector(view.seat, 4, np.int64)
-        moon = features.write_table(view, table, suits, *counted, c)
-        features.write_option(view, option, view.seat, suits, moon, c)
+        noted = features.write_table(view, table, suits, vector(view.seat, 99, np.int64), c)
+        features.write_option(view, option, view.seat, suits, noted, c)
         out[0], out[1] = table.appended - c.table_size, option.appended - c.option_size
 
     for rules in [

@@ -22,7 +22,7 @@ def test_an_entry_is_a_variant_with_options_or_a_draw(rng):
     ("settings", "message"),
     [
         ({"mix": ["standard", "dominoes"]}, "mix.*domino"),
-        ({"mix": ["any"]}, "Use rules-scorer"),
+        ({"mix": ["any"], "network": "card-scorer"}, "Use rules-scorer"),
         ({"mid_match": 0.5, "episode": "match"}, "own episodes"),
     ],
 )
@@ -32,8 +32,9 @@ def test_a_bad_mix_is_named(settings, message, tmp_path):
 
 
 @pytest.mark.slow
-def test_one_run_trains_on_a_mix_and_plays_rules_that_it_never_met(tmp_path, rng, caplog):
-    mix = {"mix": ["standard", "auction", "house"], "mid_match": 0.5, "network": "rules-scorer"}
+@pytest.mark.parametrize("method", ["lookahead", "ppo"])
+def test_one_run_trains_on_a_mix_and_plays_rules_that_it_never_met(method, tmp_path, rng, caplog):
+    mix = {"mix": ["standard", "auction", "house"], "mid_match": 0.5, "method": method}
     pool = {"opponents": ["self", "pool", "duck"], "pool_every": 1}
     run = train(Settings(deals=60, tables=30, evaluations=0, threads=1, **mix, **pool), tmp_path)
     assert [row["deals"] for row in run.metrics] == [30, 60]

@@ -9,7 +9,9 @@ from hearts_agents.neural import load_checkpoint
 from hearts_env import HeartsError, make_agent
 from hearts_training import Parts, Settings, resume, train
 
-TINY = Settings(deals=24, tables=8, minibatch=128, threads=1, evaluations=0, precision="float32")
+TINY = Settings(
+    deals=24, tables=8, minibatch=128, threads=1, evaluations=0, precision="float32", method="ppo"
+)
 NETWORK = """
 import numpy as np, torch
 from pathlib import Path

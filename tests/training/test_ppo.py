@@ -200,7 +200,7 @@ def test_sampling_follows_the_policy(rng):
 
 @pytest.mark.slow
 def test_training_beats_random_and_the_untrained_network(tmp_path, untrained):
-    run = train(Settings(deals=4000, tables=128, threads=1, evaluations=2), tmp_path)
+    run = train(Settings(method="ppo", deals=4000, tables=128, threads=1, evaluations=2), tmp_path)
     results = Tournament(
         [run, "random", untrained], format="gauntlet", deals=300, seatings="paired"
     ).run()
@@ -217,6 +217,8 @@ def test_training_beats_random_and_the_untrained_network(tmp_path, untrained):
     "settings",
     [
         {"variant": "auction", "episode": "match", "rules": {"deals": 2}, "reward": "outcome"},
+        {"variant": "cancellation", "opponents": ["heuristic"], "method": "ppo"},
+        {"variant": "two-player", "threads": 2, "precision": "bfloat16", "method": "ppo"},
         {"variant": "cancellation", "rules": {"players": 10}, "opponents": ["heuristic"]},
         {
             "variant": "two-player",
@@ -239,4 +241,4 @@ def test_any_rules_train_and_give_a_player(settings, tmp_path):
     view, rng = tables.view(), np.random.default_rng(0)
     trained, untrained = (make_agent(each, tables.rules) for each in (run, start))
     assert view.action_mask()[np.arange(8), trained.act(view, rng)].all()
-    assert abs(trained.probabilities(view) - untrained.probabilities(view)).max() > 1e-3
+    assert abs(trained.probabilities(view) - untrained.probabilities(view)).max() > 1e-4

@@ -212,7 +212,7 @@ def test_a_network_that_start_from_replaces_is_mentioned(untrained, tmp_path, ca
 def test_a_run_that_starts_from_another_cannot_change_its_shape(tmp_path):
     first = train(Settings(deals=0, network_settings={"width": 16}), tmp_path / "first")
     stored = load_checkpoint(first.policy_file).network_settings
-    assert stored == {"width": 16, "depth": 1, "card_width": 64}
+    assert stored == {"width": 16, "depth": 1, "card_width": 64, "card_depth": 2, "gated": True}
     same = Settings(deals=0, seed=1, start_from=str(first.folder), network_settings={"width": 16})
     assert weights(train(same, tmp_path / "same")) == weights(first)
     with pytest.raises(HeartsError, match="brings its own network"):

@@ -38,15 +38,17 @@ def until_the_helper_is_idle(row):
         time.sleep(0)
 
 
-def test_the_weights_depend_neither_on_who_plays_nor_on_a_stop(played_here, tmp_path):
-    shared = train(SMALL, tmp_path / "shared", watch=until_the_helper_is_idle)
+@pytest.mark.parametrize("method", ["lookahead", "ppo"])
+def test_the_weights_depend_neither_on_who_plays_nor_on_a_stop(method, played_here, tmp_path):
+    small = replace(SMALL, method=method)
+    shared = train(small, tmp_path / "shared", watch=until_the_helper_is_idle)
     assert max(played_here) <= 1
     assert (shared.metrics[-1]["deals"], helpers()) == (44, [])
     stop = Parts(callback=lambda learner, row: row["update"] == 3)
-    stopped = train(SMALL, tmp_path / "stopped", parts=stop)
+    stopped = train(small, tmp_path / "stopped", parts=stop)
     assert len(stopped.metrics) == 3
     assert weights(resume(stopped)) == weights(shared)
-    assert weights(train(replace(SMALL, threads=1), tmp_path / "alone")) != weights(shared)
+    assert weights(train(replace(small, threads=1), tmp_path / "alone")) != weights(shared)
 
 
 def test_a_reward_function_is_called_in_the_users_process(tmp_path):

@@ -41,6 +41,6 @@ def test_a_researchers_own_terms_see_every_decision(tmp_path):
         return batch.values.mean() * 0
 
     for focus in (1.0, 0.1):
-        settings = Settings(deals=8, focus=focus, evaluations=0, threads=1)
+        settings = Settings(method="ppo", deals=8, focus=focus, evaluations=0, threads=1)
         train(settings, tmp_path / str(focus), parts=Parts(losses={"count": count}))
     assert seen[0] == seen[1] > 200

@@ -47,14 +47,15 @@ def test_numpys_numbers_are_numbers_at_any_depth(tmp_path):
 
 
 def test_every_setting_is_a_flag(hearts):
-    start = train(Settings(deals=0, network="rules-scorer"), "start").folder
+    start = train(Settings(deals=0), "start").folder
     typed = (
         "--variant greek --rule target=50 --episode match --reward points --deals 0e6 --seed 007 "
         "--threads 1 --device CPU --precision float32 --opponents pool,mc:worlds=8,actions=2 "
-        "--pool-size 2 --pool-every 1e3 --network rules_scorer --network-settings {depth=1} "
+        "--pool-size 2 --pool-every 1e3 --network card_scorer --network-settings {depth=1} "
         f"--critic-width 4 --start-from {start} --tables 1_000 --minibatch 32 --epochs 2 "
         "--learning-rate 3e-4 --weight-decay 0 --entropy-start .5 --entropy-end 1 --clip 0.1 "
         "--mix domino:players=3,any --focus 0.7 --gamma 0.9 --value-weight 1 "
+        "--method PPO --valued-options 2 "
         "--gae-lambda 1 --evaluate-against duck --evaluations 1 --evaluation-deals 2"
     )
     assert hearts("train", *typed.split(), "--out", "run")[0] == 0

@@ -1,4 +1,4 @@
-"""Masked PPO on `Tables`. torch is loaded only when training starts."""
+"""Training by self-play on `Tables`. torch is loaded only when training starts."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any

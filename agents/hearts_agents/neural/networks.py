@@ -97,6 +97,11 @@ class CardScorer(Network):
         self.deeper = nn.ModuleList(nn.Linear(card_width, card_width) for _ in deeper)
         self.gate = output_layer(self.table.width, card_width) if flag("gated", gated) else None
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if not hasattr(self, "deeper"):  # as in version 1
+            self.deeper, self.gate = nn.ModuleList(), None
+
     def candidates(self, view: View) -> NDArray[np.bool_]:
         return view.distinct_actions()
 

@@ -30,8 +30,8 @@ _FLAGS = {
 def add_to(commands: Commands) -> None:
     parser = commands.add_parser(
         "train",
-        help="train an agent with PPO",
-        description="Train an agent with masked PPO. The run's folder is then an agent.\n"
+        help="train an agent",
+        description="Train an agent by looking ahead or with PPO. Its folder is then an agent.\n"
         "Ctrl-C saves a checkpoint, and --resume goes on from it.\n\n"
         "--seeds, or a list of values for any setting, makes a sweep: a run for each\n"
         "combination, in folders under DIR. The same command resumes it. Values that are\n"

@@ -6,7 +6,7 @@ gives the expected scores.
 """
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from hearts_agents.neural import match_rewards, points_by_kind, points_unit
 from hearts_env import Rules, View
@@ -38,11 +38,11 @@ class Payoffs:
         self.relative = (1 - sides * self.partners) / (rules.players - len(rules.sides[0]))
         self.to_rewards = (self.to_scores @ self.relative / self.unit).astype(np.float32)
 
-    def outcomes(self, taken: Floats, moons: NDArray[np.bool_], scores: Ints) -> Floats:
+    def outcomes(self, taken: Floats, moons: NDArray[np.bool_], scores: ArrayLike) -> Floats:
         """Of finished deals. Partners share a moon."""
         shares = moons @ self.partners / len(self.rules.sides[0])
         outcomes = np.hstack([taken, shares[:, None], np.zeros_like(taken[:, :1])])
-        outcomes[:, REST] = scores - outcomes.reshape(-1, len(self.to_scores)) @ self.to_scores
+        outcomes[:, REST] = np.subtract(scores, outcomes.reshape(len(taken), -1) @ self.to_scores)
         return outcomes.astype(np.float32)
 
     def of_lone_deals(self, outcomes: Floats) -> Floats:
