@@ -114,3 +114,14 @@ def test_general_features_follow_the_points_and_not_the_suit():
     swapped = [hand.translate(str.maketrans("SD", "DS")) for hand in hands]
     assert (features(hands) == features(swapped, card_points={"QS": 0, "QD": 13})).all()
     assert (features(hands) != features(swapped)).any()
+
+
+def test_the_odds_say_which_lead_would_keep_the_trick():
+    def chances_of_keeping(*hands):
+        view = Game("standard", *hands, first_lead="eldest").view()
+        rows, actions = view.distinct_actions().nonzero()
+        kept = GENERAL_FEATURES.of_choices(view, rows)[1][:, -16] / 16
+        return dict(zip(np.take(view.rules.action_names, actions), kept, strict=True))
+
+    kept = chances_of_keeping("2C 8C AC 2D", "3C 4C 9C 3S", "5C TC 4S 5S", "JC 6S 7S 8S")
+    assert kept["2C"] < 0.1 < kept["8C"] < kept["AC"] == kept["2D"] == 1

@@ -17,7 +17,8 @@ from hearts_env import Agent, Tables, make_agent, variant
 from hearts_training.optimizer import Optimizer
 
 RULES = variant("openspiel")
-NETWORK, SETTINGS = "rules-scorer", {"width": 192, "depth": 2, "card_width": 96}
+NETWORK = "rules-scorer"
+SETTINGS = {"width": 192, "depth": 2, "card_width": 96, "card_depth": 1, "gated": False}
 DEALS = 200_000
 SEED = 0
 TABLES = 1000

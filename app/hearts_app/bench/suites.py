@@ -136,7 +136,7 @@ def gymnasium() -> Suite:
 def training() -> Suite:
     return Suite(
         [
-            Work("default training, one thread", "deals/s", partial(felt.training_deals, 1)),
+            Work("PPO, one thread", "deals/s", partial(felt.training_deals, 1)),
             Work("its time in steps and views", "%", ours.engine_share),
         ]
     )
