@@ -54,18 +54,8 @@ def test_the_recipes_state_the_budget_of_the_shipped_network():
     assert "before" not in before
 
 
-@pytest.mark.parametrize("name", SPECIALISTS)
-def test_the_recipes_and_the_ladder_state_a_specialists_budget(name):
-    first, last = (Settings.load(RECIPES / f"{name}{end}.toml") for end in ("", "-continued"))
-    shipped = load_checkpoint(WEIGHTS / f"{name}.safetensors")
-    assert (shipped.rules, shipped.network_settings) == (last.game, first.network_settings)
-    deals = shipped.budget["before"]["deals"], shipped.budget["deals"]
-    assert f"stopped after {deals[0]:,} deals" in (RECIPES / f"{name}.toml").read_text()
-    assert f"{deals[0]:,} + {deals[1]:,}" in TEXTS["ladder.md"]
-
-
-def test_the_recipes_state_the_budget_of_the_general_network():
-    name = "general"
+@pytest.mark.parametrize("name", ["general", *SPECIALISTS])
+def test_the_recipes_state_the_budgets_of_the_second_version(name):
     first, last = (Settings.load(RECIPES / f"{name}{end}.toml") for end in ("", "-continued"))
     shipped = load_checkpoint(WEIGHTS / f"{name}.safetensors")
     imitation = run_path(RECIPES / "imitate.py")
@@ -74,6 +64,17 @@ def test_the_recipes_state_the_budget_of_the_general_network():
     assert (shipped.budget["deals"], before["before"]["deals"]) == (last.deals, imitation["DEALS"])
     stop = f"stopped after {before['deals']:,} of its {first.deals:,} deals"
     assert stop in (RECIPES / f"{name}.toml").read_text()
+
+
+def test_the_long_recipe_and_the_ladder_state_the_budget_of_its_result():
+    first, result = (
+        Settings.load(RECIPES / "long.toml"),
+        load_checkpoint(RECIPES / "long.safetensors"),
+    )
+    assert (result.rules, result.network_settings) == (first.game, first.network_settings)
+    assert (
+        f"{result.budget['before']['deals']:,} + {result.budget['deals']:,}" in TEXTS["ladder.md"]
+    )
 
 
 def variants_table():
