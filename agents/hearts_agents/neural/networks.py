@@ -98,7 +98,7 @@ class CardScorer(Network):
         self.gate = output_layer(self.table.width, card_width) if flag("gated", gated) else None
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
+        super().__setstate__(state)  # type: ignore[no-untyped-call]
         if not hasattr(self, "deeper"):  # as in version 1
             self.deeper, self.gate = nn.ModuleList(), None
 
