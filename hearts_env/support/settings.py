@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from hearts_env.support.checks import brief, one_of
+from hearts_env.support.checks import brief, one_of, slug
 from hearts_env.support.errors import FileError, HeartsError
 from hearts_env.support.files import AnyPath, check_version, read_text
 
@@ -32,13 +32,14 @@ def read_settings(
         raise FileError(f"{path} holds no settings. Check that it is the right file.")
     settings: dict[str, Any] = {}
     with errors_in(path):
-        check_version(path, found.get("version", 1), newest)
+        # A newer version comes first, since it would explain an unknown key.
+        version = next((value for key, value in found.items() if slug(key) == "version"), newest)
+        check_version(path, version, newest)
         for key, value in found.items():
             if (name := one_of("setting", key, known)) in settings:
                 raise HeartsError(f"{name} is set twice. Keep one.")
             settings[name] = value
-        version = settings.pop("version", newest)
-        check_version(path, version, newest)
+    settings.pop("version", None)
     return (former_defaults or {}).get(version, {}) | settings
 
 

@@ -1,4 +1,4 @@
-"""`Games`: what is played for an update, which depends only on its `Order` and the settings."""
+"""`Games`: what is played for an update, which depends only on its `Order`, size and settings."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -18,7 +18,7 @@ from hearts_training.mix import draw_rules
 from hearts_training.settings import POOL, Settings
 
 # The games under one set of rules, as either way of learning wants them.
-Batch = Experience | lookahead.Played
+Collected = Experience | lookahead.Played
 
 # With this share of the entropy setting as its temperature, a policy explores about as PPO's does.
 TEMPERATURE, COLDEST = 0.5, 1e-4
@@ -26,7 +26,6 @@ TEMPERATURE, COLDEST = 0.5, 1e-4
 
 class Order(NamedTuple):
     update: int
-    episodes: int
     networks: list[Network]  # the learner's, and then a past copy if the pool has any
     critic: OutcomeCritic | None  # when looking ahead
     progress: float
@@ -42,14 +41,14 @@ class Games:
     threads: int
     bfloat16: bool
 
-    def play(self, order: Order) -> list[Batch]:
+    def play(self, order: Order, episodes: int) -> list[Collected]:
         """The games under each set of rules."""
         settings = self.settings
         rng = derive_rng(settings.seed, "play", order.update, self.rank)
         # Under torchrun all processes draw the same rules, so that they train the same critics.
         shared = derive_rng(settings.seed, "rules", order.update)
         rule_sets = [draw_rules(entry, shared) for entry in settings.mix] or [self.start.rules]
-        sizes = map(len, np.array_split(range(order.episodes), len(rule_sets)))
+        sizes = map(len, np.array_split(range(episodes), len(rule_sets)))
         plans = zip(rule_sets, sizes, shares_in_progress(settings, rng), strict=True)
         batches = [self._tables(rules, size, share, rng) for rules, size, share in plans if size]
         learner, *past = (

@@ -16,7 +16,7 @@ from hearts_env.support.seeds import derive_seed
 from hearts_training.board import Board
 from hearts_training.budget import FEWEST_UPDATES, Budget
 from hearts_training.descent import DivergedError
-from hearts_training.games import Batch
+from hearts_training.games import Collected
 from hearts_training.machine import Machine
 from hearts_training.parts import Parts
 from hearts_training.runs import Run, check_free, metrics_line, write_metrics
@@ -160,7 +160,7 @@ class Loop:
         if POOL in self.settings.opponents and not self.trainer.pool:
             log.warning("The run ended before a copy joined the pool. Lower pool_every.")
 
-    def _row(self, played: list[Batch], deals: int, seconds: float) -> dict[str, Any]:
+    def _row(self, played: list[Collected], deals: int, seconds: float) -> dict[str, Any]:
         spent, moons = self.spent, sum(each.moons for each in played)
         return {
             "update": spent.updates,

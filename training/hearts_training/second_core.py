@@ -13,13 +13,14 @@ from functools import partial
 
 from hearts_env import Agent, Seating, Tables
 from hearts_env.support.processes import process_pool
-from hearts_training.games import Batch, Games, Order
+from hearts_training.games import Collected, Games, Order
 
 # The second process takes some seconds to start.
 FEWEST_DEALS, FEWEST_MINUTES = 5000, 0.2
 SCORERS = ("card-scorer", "rules-scorer")
 
-Pending = Callable[[], list[Batch]]
+Pending = Callable[[], list[Collected]]
+Starter = Callable[[Order, int], Pending]
 
 _games_of_this_process: list[Games] = []
 
@@ -34,7 +35,7 @@ def worth_playing_ahead(games: Games) -> bool:
 
 
 @contextmanager
-def playing_ahead(games: Games, baselines: Iterable[Agent]) -> Iterator[Callable[[Order], Pending]]:
+def playing_ahead(games: Games, baselines: Iterable[Agent]) -> Iterator[Starter]:
     """Until the second process is ready, this one plays the very same games itself."""
     import cloudpickle
 
@@ -43,8 +44,8 @@ def playing_ahead(games: Games, baselines: Iterable[Agent]) -> Iterator[Callable
     with process_pool(1, start, "Go on with --resume, or use one thread.") as pool:
         ready = pool.submit(int)
         yield (
-            lambda order: (
-                pool.submit(_play, order).result if ready.done() else partial(games.play, order)
+            lambda *job: (
+                pool.submit(_play, *job).result if ready.done() else partial(games.play, *job)
             )
         )
 
@@ -59,5 +60,5 @@ def _adopt(packed: bytes) -> None:
     Seating(Tables(rules, 1), [games.start.player(), *baselines], [-1] * rules.players)
 
 
-def _play(order: Order) -> list[Batch]:
-    return _games_of_this_process[0].play(order)
+def _play(order: Order, episodes: int) -> list[Collected]:
+    return _games_of_this_process[0].play(order, episodes)

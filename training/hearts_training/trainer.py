@@ -2,7 +2,7 @@
 
 import copy
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -26,14 +26,20 @@ from hearts_env.support.options import errors_of
 from hearts_env.support.seeds import derive_rng, derive_seed
 from hearts_training.budget import Budget, Spent
 from hearts_training.critic import Critic
-from hearts_training.games import Batch, Games, Order
+from hearts_training.games import Collected, Games, Order
 from hearts_training.lookahead.critic import OutcomeCritic
 from hearts_training.lookahead.learner import LookaheadLearner
 from hearts_training.machine import Machine
 from hearts_training.parts import Parts
 from hearts_training.ppo import Learner
 from hearts_training.runs import Run
-from hearts_training.second_core import SCORERS, Pending, playing_ahead, worth_playing_ahead
+from hearts_training.second_core import (
+    SCORERS,
+    Pending,
+    Starter,
+    playing_ahead,
+    worth_playing_ahead,
+)
 from hearts_training.settings import LOOKAHEAD, POOL, SELF, Settings, with_its_method
 
 STATE_FORMAT = "hearts-training-state"
@@ -85,7 +91,7 @@ class Trainer:
             machine.threads,
             machine.bfloat16,
         )
-        self._start_playing: Callable[[Order], Pending] | None = None
+        self._start_playing: Starter | None = None
         self._pending: Pending | None = None
         self._ahead: Order | None = None  # the next games, if those have been started
         self._stale = False
@@ -99,19 +105,20 @@ class Trainer:
     def frozen_policy(self) -> Network:
         return copy.deepcopy(self.learner.policy).requires_grad_(False)
 
-    def play(self, budget: Budget) -> list[Batch]:
+    def play(self, budget: Budget) -> list[Collected]:
         """The games for this update. When playing ahead, those of the next are started too."""
         update, rank = self.spent.updates, self.machine.rank
         order = self._ahead or self._order(update, budget.progress)
-        order = order._replace(update=update, episodes=budget.episodes())
         with self.machine.seeded(derive_seed(self.settings.seed, "torch in play", update, rank)):
-            played = self._pending() if self._pending else self._games.play(order)
+            played = (
+                self._pending() if self._pending else self._games.play(order, budget.episodes())
+            )
         self._stale, self._pending, self._ahead = bool(self._ahead), None, None
         if self._start_playing:
             episodes = budget.episodes(sum(each.deals for each in played))
             if episodes > 0:
                 self._ahead = copy.deepcopy(self._order(update + 1, budget.progress))
-                self._pending = self._start_playing(self._ahead._replace(episodes=episodes))
+                self._pending = self._start_playing(self._ahead, episodes)
         return played
 
     def learn(self, played: list[Any], progress: float) -> dict[str, float]:
@@ -168,7 +175,7 @@ class Trainer:
         rng = derive_rng(self.settings.seed, "past", update, self.machine.rank)
         past = [self.pool[rng.integers(len(self.pool))]] if self.pool else []
         critic = self.learner.critic if isinstance(self.learner, LookaheadLearner) else None
-        return Order(update, 0, [self.learner.policy, *past], critic, progress)
+        return Order(update, [self.learner.policy, *past], critic, progress)
 
     def _room_in_pool(self, rng: np.random.Generator) -> list[Network]:
         """A full pool drops a copy at random, so that some old ones stay."""

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from hearts_agents.counting import worth_tables
-from hearts_agents.trained.general.odds import odds_constants
+from hearts_agents.trained.general.odds import SHARE, odds_constants
 from hearts_agents.trained.general.order import order_constants
+from hearts_agents.trained.general.table import ODDS
 from hearts_agents.trained.inputs import points_unit
 from hearts_agents.trained.writing import ONE
 from hearts_env import Rules
@@ -18,7 +19,8 @@ def general_constants(rules: Rules) -> dict[str, Any]:
     tables, unit = worth_tables(rules), points_unit(rules)
     own: dict[str, Any] = {"unit": unit, "ordinary_cards": unit / tables["unit"]}
     features = np.rint(np.clip(np.array(_rule_features(rules, unit)) * ONE, -127, 127))
-    own |= {"rule_features": features.astype(np.int8), "notes_size": 24 + 4 * rules.players}
+    own["rule_features"] = features.astype(np.int8)
+    own["notes_size"] = ODDS + SHARE + 4 * rules.players
     return tables | order_constants(rules) | odds_constants() | SIZES | own
 
 

@@ -32,11 +32,15 @@ from hearts_env.compiled import (
     vector,
 )
 
+# `notes` has four numbers for each suit's run, and then these parts.
+HOLDERS, ODDS = 16, 20
+
 
 def write_table(view: Any, out: Any, suits: Any, notes: Any, c: Any) -> tuple[Moon, Any]:
     """The other vectors are zeros, and are filled for `write_option`."""
     shown, in_order = vector(view.seat, seats.SHOWN_SIZE, np.int64), vector(view.seat, 4, np.int64)
-    runs, holders, odds = part(notes, 0, 16), part(notes, 16, 4), part(notes, 20, len(notes) - 20)
+    runs, holders = part(notes, 0, HOLDERS), part(notes, HOLDERS, ODDS - HOLDERS)
+    odds = part(notes, ODDS, len(notes) - ODDS)
     seats.read_history(view, shown, c)
     read_odds(view, odds)
     for suit in range(4):

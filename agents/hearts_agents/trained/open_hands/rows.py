@@ -11,9 +11,9 @@ from hearts_agents.options import Ints
 from hearts_agents.trained.features import seat_at
 from hearts_env import Tables
 from hearts_env.cards import HEARTS, N_RANKS
-from hearts_env.compiled import PASS, Function
+from hearts_env.compiled import PASS, Function, pick
 
-# A row starts with these. From `ON_THE_TABLE` on they are masks.
+# A row starts with these. From `BEST` on they are masks.
 PHASE, OFFSET, BROKEN, STAKE, TRICKS_DONE, POT, HIGH_BID, BIDDER, WIDOW_TAKER, NAMED = range(10)
 BEST, ON_THE_TABLE, WAITING, UNDEALT, BY_SEAT = range(10, 15)
 # Then comes a run for each of these, with an entry for each seat. From `PLAYED` on they are masks.
@@ -69,9 +69,7 @@ def _write_public(view: Any, row: Any, _: Any) -> None:
 
 def _place(view: Any, seat: Any) -> Any:
     """Nobody stays -1."""
-    return (seat - view.seat + view.rules.players) % view.rules.players * (seat >= 0) - (
-        seat < 0
-    ) * 1
+    return pick(seat < 0, -1, (seat - view.seat + view.rules.players) % view.rules.players)
 
 
 def _mask(card: Any) -> Any:
