@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import fields
-from runpy import run_path
 
 import pytest
 
@@ -55,26 +54,17 @@ def test_the_recipes_state_the_budget_of_the_shipped_network():
 
 
 @pytest.mark.parametrize("name", ["general", *SPECIALISTS])
-def test_the_recipes_state_the_budgets_of_the_second_version(name):
-    first, last = (Settings.load(RECIPES / f"{name}{end}.toml") for end in ("", "-continued"))
+def test_the_recipes_and_the_ladder_state_the_budgets_of_the_second_version(name):
+    stages = [RECIPES / f"{name}{end}.toml" for end in ("", "-continued")]
+    stages = [Settings.load(each) for each in stages if each.exists()]
     shipped = load_checkpoint(WEIGHTS / f"{name}.safetensors")
-    imitation = run_path(RECIPES / "imitate.py")
-    assert (shipped.rules, shipped.network_settings) == (last.game, imitation["SETTINGS"])
-    before = shipped.budget["before"]
-    assert (shipped.budget["deals"], before["before"]["deals"]) == (last.deals, imitation["DEALS"])
-    stop = f"stopped after {before['deals']:,} of its {first.deals:,} deals"
-    assert stop in (RECIPES / f"{name}.toml").read_text()
-
-
-def test_the_long_recipe_and_the_ladder_state_the_budget_of_its_result():
-    first, result = (
-        Settings.load(RECIPES / "long.toml"),
-        load_checkpoint(RECIPES / "long.safetensors"),
-    )
-    assert (result.rules, result.network_settings) == (first.game, first.network_settings)
-    assert (
-        f"{result.budget['before']['deals']:,} + {result.budget['deals']:,}" in TEXTS["ladder.md"]
-    )
+    assert shipped.rules == stages[-1].game
+    assert shipped.budget["seconds"] == pytest.approx(60 * stages[-1].minutes, rel=0.05)
+    budget, deals = shipped.budget, []
+    for _ in stages:
+        budget, deals = budget.get("before"), [f"{budget['deals']:,}", *deals]
+    (row,) = re.findall(rf"^\| `{name}.safetensors`.*", TEXTS["ladder.md"], re.M)
+    assert f"| {' + '.join(deals)} |" in row
 
 
 def variants_table():

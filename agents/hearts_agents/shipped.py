@@ -5,6 +5,7 @@ from typing import Any
 
 from hearts_agents.trained.belief import TrainedBelief
 from hearts_agents.trained.checkpoints import read_weights
+from hearts_agents.trained.moon_choice import rate_moon_choice
 from hearts_agents.trained.policies import GeneralPolicy, Policy, ScorerPolicy, at_temperature_of
 from hearts_agents.trained.search import PolicySearchAgent
 from hearts_env import Agent, AgentError, Rules, make_agent, variant
@@ -16,7 +17,11 @@ GENERAL_WEIGHTS = WEIGHTS / "general.safetensors"
 
 # Each is the name of a variant and of a file, with the numbers of seats that it was trained for.
 SPECIALISTS = {"standard": [4]}
-_ALL_ONE_TO_A_SPECIALIST = {"queen_breaks_hearts", "passing", "target", "deals", "winner"}
+_ALL_ONE_TO_A_SPECIALIST = {"queen_breaks_hearts", "target", "deals", "winner"}
+# These networks learnt by looking ahead, and ended up sampling their logits at this temperature.
+_LAST_TEMPERATURE = 0.5
+
+_rate_by_network = GeneralPolicy.rate
 
 
 class ShippedPolicy(GeneralPolicy):
@@ -30,16 +35,23 @@ class ShippedPolicy(GeneralPolicy):
         }
         self.fingerprint = " ".join(str(p.fingerprint) for p in (self, *self._specialists.values()))
 
+    @staticmethod
+    def rate(view: Any, ratings: Any, c: Any) -> None:
+        _rate_by_network(view, ratings, c)
+        rate_moon_choice(view, ratings)
+
     def constants(self, rules: Rules) -> dict[str, Any]:
         name = specialist_for(rules)
-        return self._specialists[name].constants(rules) if name else super().constants(rules)
+        own = self._specialists[name].constants(rules) if name else super().constants(rules)
+        return own | {"score": own["score"] / _LAST_TEMPERATURE}
 
 
 def specialist_for(rules: Rules) -> str | None:
     for name, seats in SPECIALISTS.items():
         if rules.players in seats:
             own = variant(name, players=rules.players)
-            if set(rules.differences(own)) <= _ALL_ONE_TO_A_SPECIALIST:
+            has_met = {"passing"} if own.passing == "cycle" else set()
+            if set(rules.differences(own)) <= _ALL_ONE_TO_A_SPECIALIST | has_met:
                 return name
     return None
 
@@ -61,12 +73,13 @@ def ppo_search(
         else make_agent(f"{policy}:network={network}" if network else str(policy))
     )
     searcher = PolicySearchAgent(player, TrainedBelief(BELIEF_WEIGHTS), worlds, actions)
-    searcher.plays_to_win = True
+    # Passes are the dearest to play out, and gain the least from it.
+    searcher.plays_to_win, searcher.likely_pass = True, 0.5
     return searcher
 
 
 def ppo_v1(temperature: float = 0.0) -> Agent:
-    """A network for plain four-seat games, which ignores the totals. Setting: temperature."""
+    """A network for plain four-seat games, with no sense of the totals. Setting: temperature."""
     return at_temperature_of(_first_policy("ppo-v1"), temperature)
 
 

@@ -9,6 +9,7 @@ from hearts_agents.shipped import specialist_for
 from hearts_agents.trained.belief import TrainedBelief
 from hearts_arena import Tournament
 from hearts_env import AgentError, Tables, make_agent, sample_worlds, variant
+from hearts_env.cards import CARD_NAMES, QUEEN_OF_SPADES
 from helpers import ONE_OF_EACH_MECHANISM, ROOT, Game, random_actions
 
 
@@ -143,3 +144,36 @@ def test_ppo_beats_duck_and_its_search_plays_legally_in_any_variant(name, rng, c
 )
 def test_a_specialist_plays_only_its_own_game(rules, specialist):
     assert specialist_for(rules) == specialist
+
+
+def share_of_plays(name, chance, rng):
+    """`chance(view)` is each row's card, or -1. The result is how often ppo plays that card."""
+    tables, ppo, taken = Tables(name, 200, seed=0), make_agent("ppo"), []
+    for _ in range(104):
+        view = tables.view()
+        cards, actions, legal = chance(view), ppo.act(view, rng), view.action_mask()
+        can = (cards >= 0) & legal[np.arange(len(view)), cards] & (legal.sum(1) > 1)
+        taken.extend((actions == cards)[can])
+        tables.step(actions)
+    assert len(taken) > 20
+    return np.mean(taken)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("wins", [True, False])
+def test_last_to_a_trick_ppo_plays_the_bonus_card_only_to_win_it(wins, rng):
+    jack = CARD_NAMES.index("JD")
+
+    def chance(view):
+        last = ((view.trick >= 0).sum(1) == 3) & (view.led_suit == jack // 13) & (view.stake < 5)
+        return np.where(last & ((view.winning_card < jack) == wins), jack, -1)
+
+    assert share_of_plays("jack-of-diamonds", chance, rng) == pytest.approx(int(wins), abs=0.1)
+
+
+@pytest.mark.slow
+def test_ppo_sheds_its_queen_of_spades_on_the_other_one(rng):
+    def chance(view):
+        return np.where(view.trick_cards >> QUEEN_OF_SPADES & 1, QUEEN_OF_SPADES, -1)
+
+    assert share_of_plays("cancellation", chance, rng) > 0.8

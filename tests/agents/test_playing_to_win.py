@@ -6,7 +6,7 @@ import pytest
 from hearts_agents.analysis import winning_chances
 from hearts_agents.futures import futures
 from hearts_agents.stakes import lowest_chances
-from hearts_env import Position, Tables, make_agent, variant
+from hearts_env import Position, Seating, Tables, make_agent, variant
 
 
 @pytest.mark.parametrize("name", ["standard", "four-round", "partnership"])
@@ -55,3 +55,34 @@ def test_in_a_lone_deal_mc_plays_as_its_first_version(rng):
         for name in ("mc-v2", "mc-v1")
     )
     assert (new == old).all()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("spec", ["ppo", "ppo-search:worlds=8"])
+@pytest.mark.parametrize(
+    ("totals", "choice"),
+    [
+        ([60, 20, 90, 50], "moon subtract"),  # adding would end the match with seat 1 lowest
+        ([60, 20, 30, 50], "moon subtract"),  # still behind, it wants more deals
+        ([40, 30, 80, 45], "moon add"),  # which wins
+    ],
+)
+def test_a_shooter_adds_its_moon_only_if_it_is_then_lowest(spec, totals, choice, rng):
+    tables = Tables(variant("standard", moon="choose", passing="none"), 1, episode="match")
+    deck = [rank + suit for suit in "CDHS" for rank in "23456789TJQKA"]
+    tables.reset(decks=[deck], totals=totals)
+    for _ in deck:
+        tables.step(tables.view().random_actions(rng))
+    assert tables.rules.action_names[make_agent(spec).act(tables.view(), rng)[0]] == choice
+
+
+@pytest.mark.slow
+def test_ppo_shoots_far_less_often_when_a_moon_would_lose_it_the_match(rng):
+    def moons(totals):
+        matches = Tables("standard", 1500, seed=0, episode="match", autoreset=False)
+        matches.reset(totals=totals)
+        players = [make_agent("ppo"), make_agent("ppo-v1")]
+        seating = Seating(matches.copy(episode="deal"), players, [0, 1, 1, 1])
+        return sum(result.moons[:, 0].sum() for result in seating.play(rng))
+
+    assert moons([45, 30, 85, 40]) > 2 * moons([70, 30, 85, 40])

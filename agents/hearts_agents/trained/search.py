@@ -15,8 +15,6 @@ from hearts_env.cards import unpack
 # so they get more.
 TRUST_IN_PLAYS = 10
 TRUST_IN_PASSES = 30
-# A pass is tried only if it is at least this likely, as a share of the likeliest.
-LIKELY_PASS = 0.1
 # The belief places each card by itself, so it draws some hands that nobody would have played as
 # the seats did. A world is weighted by how likely the policy finds their moves: mildly, since
 # they may be strangers, and less the belief's own opinion, which rests on the same moves.
@@ -32,6 +30,9 @@ class PolicySearchAgent(SearchAgent):
     """
 
     others_sample = True
+
+    likely_pass = 0.1
+    """A pass is tried only if it is at least this likely, as a share of the likeliest."""
 
     def __init__(self, policy: Agent, belief: TrainedBelief, worlds: int, actions: int) -> None:
         super().__init__(policy, worlds, actions)
@@ -49,7 +50,8 @@ class PolicySearchAgent(SearchAgent):
     def prior(self, view: View) -> Floats:
         probabilities = self._probabilities(view)
         playing = view.in_phase("play")[:, None]
-        tried = probabilities > np.where(playing, 0, LIKELY_PASS * probabilities.max(1)[:, None])
+        floor = np.where(playing, 0, self.likely_pass * probabilities.max(1)[:, None])
+        tried = probabilities > floor
         trust = np.where(playing, TRUST_IN_PLAYS, TRUST_IN_PASSES)
         return np.where(tried, trust * np.log(np.where(tried, probabilities, 1)), -np.inf)
 
