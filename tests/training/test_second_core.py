@@ -21,7 +21,9 @@ def played_here(monkeypatch):
     """The updates whose games this process played."""
     updates, play = [], games.Games.play
     monkeypatch.setattr(second_core, "FEWEST_DEALS", 1)
-    monkeypatch.setattr(games.Games, "play", lambda g, o: updates.append(o.update) or play(g, o))
+    monkeypatch.setattr(
+        games.Games, "play", lambda g, o, n: updates.append(o.update) or play(g, o, n)
+    )
     return updates
 
 
