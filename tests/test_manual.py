@@ -65,6 +65,9 @@ def test_the_recipes_and_the_ladder_state_the_budgets_of_the_second_version(name
         budget, deals = budget.get("before"), [f"{budget['deals']:,}", *deals]
     (row,) = re.findall(rf"^\| `{name}.safetensors`.*", TEXTS["ladder.md"], re.M)
     assert f"| {' + '.join(deals)} |" in row
+    assert shipped.network_settings == Settings.load(RECIPES / "standard.toml").network_settings
+    if len(stages) > 1:
+        assert f"stopped after {deals[0]} deals" in (RECIPES / f"{name}.toml").read_text()
 
 
 def variants_table():

@@ -17,7 +17,7 @@ GENERAL_WEIGHTS = WEIGHTS / "general.safetensors"
 
 # Each is the name of a variant and of a file, with the numbers of seats that it was trained for.
 SPECIALISTS = {"standard": [4]}
-_ALL_ONE_TO_A_SPECIALIST = {"queen_breaks_hearts", "target", "deals", "winner"}
+_ALL_ONE_TO_A_SPECIALIST = {"queen_breaks_hearts", "passing", "target", "deals", "winner"}
 # These networks learnt by looking ahead, and ended up sampling their logits at this temperature.
 _LAST_TEMPERATURE = 0.5
 
@@ -50,8 +50,7 @@ def specialist_for(rules: Rules) -> str | None:
     for name, seats in SPECIALISTS.items():
         if rules.players in seats:
             own = variant(name, players=rules.players)
-            has_met = {"passing"} if own.passing == "cycle" else set()
-            if set(rules.differences(own)) <= _ALL_ONE_TO_A_SPECIALIST | has_met:
+            if set(rules.differences(own)) <= _ALL_ONE_TO_A_SPECIALIST:
                 return name
     return None
 
