@@ -1,5 +1,6 @@
 """The trained players whose weights come with the package. None of them needs torch."""
 
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +16,24 @@ PPO_WEIGHTS = WEIGHTS / "ppo.safetensors"
 BELIEF_WEIGHTS = WEIGHTS / "belief.safetensors"
 GENERAL_WEIGHTS = WEIGHTS / "general.safetensors"
 
-# Each is the name of a variant and of a file, with the numbers of seats that it was trained for.
-SPECIALISTS = {"standard": [4]}
-_ALL_ONE_TO_A_SPECIALIST = {"queen_breaks_hearts", "passing", "target", "deals", "winner"}
+# Each names a variant and a file, with the numbers of seats at which it beats the general network.
+SPECIALISTS = {
+    "standard": [4],
+    "omnibus": [4],
+    "spot": [4],
+    "ten-of-diamonds": [4],
+    "heartsette": [3, 4, 5, 6],
+    "domino": [2, 3, 4],
+    "two-player": [2],
+    "cancellation": [7, 8, 9, 10],
+    "sweepstakes": [4],
+    "sweepstakes-zero": [4],
+    "auction": [4],
+    "british-black-maria": [3],
+}
+# At four seats, a neighbour's specialist beats the general network in these.
+NEIGHBOURS = {"greek": "standard", "jack-of-diamonds": "ten-of-diamonds"}
+_ALL_ONE_TO_A_SPECIALIST = {"queen_breaks_hearts", "target", "deals", "winner"}
 # These networks learnt by looking ahead, and ended up sampling their logits at this temperature.
 _LAST_TEMPERATURE = 0.5
 
@@ -29,11 +45,7 @@ class ShippedPolicy(GeneralPolicy):
 
     def __init__(self) -> None:
         super().__init__(read_weights(GENERAL_WEIGHTS), "ppo")
-        self._specialists = {
-            name: GeneralPolicy(read_weights(WEIGHTS / f"{name}.safetensors"), "ppo")
-            for name in SPECIALISTS
-        }
-        self.fingerprint = " ".join(str(p.fingerprint) for p in (self, *self._specialists.values()))
+        self.fingerprint = f"{self.fingerprint} {_fingerprints_of_specialists()}"
 
     @staticmethod
     def rate(view: Any, ratings: Any, c: Any) -> None:
@@ -42,17 +54,30 @@ class ShippedPolicy(GeneralPolicy):
 
     def constants(self, rules: Rules) -> dict[str, Any]:
         name = specialist_for(rules)
-        own = self._specialists[name].constants(rules) if name else super().constants(rules)
+        own = _specialist(name).constants(rules) if name else super().constants(rules)
         return own | {"score": own["score"] / _LAST_TEMPERATURE}
 
 
 def specialist_for(rules: Rules) -> str | None:
-    for name, seats in SPECIALISTS.items():
-        if rules.players in seats:
+    for name in (*SPECIALISTS, *NEIGHBOURS):
+        specialist = NEIGHBOURS.get(name, name)
+        if rules.players in SPECIALISTS[specialist]:
             own = variant(name, players=rules.players)
-            if set(rules.differences(own)) <= _ALL_ONE_TO_A_SPECIALIST:
-                return name
+            met_in_training = {"passing"} if own.passing == "cycle" else set()
+            if set(rules.differences(own)) <= _ALL_ONE_TO_A_SPECIALIST | met_in_training:
+                return specialist
     return None
+
+
+@cache
+def _specialist(name: str) -> GeneralPolicy:
+    return GeneralPolicy(read_weights(WEIGHTS / f"{name}.safetensors"), "ppo")
+
+
+@cache
+def _fingerprints_of_specialists() -> str:
+    files = (WEIGHTS / f"{name}.safetensors" for name in SPECIALISTS)
+    return " ".join(read_weights(file).fingerprint for file in files)
 
 
 def ppo(temperature: float = 0.0) -> Agent:

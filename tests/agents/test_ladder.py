@@ -5,7 +5,7 @@ import runpy
 import numpy as np
 import pytest
 
-from hearts_agents.shipped import specialist_for
+from hearts_agents.shipped import SPECIALISTS, WEIGHTS, specialist_for
 from hearts_agents.trained.belief import TrainedBelief
 from hearts_arena import Tournament
 from hearts_env import AgentError, Tables, make_agent, sample_worlds, variant
@@ -138,12 +138,31 @@ def test_ppo_beats_duck_and_its_search_plays_legally_in_any_variant(name, rng, c
         (variant("openspiel"), "standard"),
         (variant("four-round", passing="right"), "standard"),
         (variant("standard", players=3), None),
-        (variant("standard", card_points={"JD": -10}), None),
+        (variant("standard", card_points={"9D": -10}), None),
+        (variant("standard", card_points={"JD": -10}), "ten-of-diamonds"),
         (variant("partnership"), None),
+        (variant("pip", passing="none"), "spot"),
+        (variant("omnibus", target=50), "omnibus"),
+        (variant("omnibus", passing="left"), None),
+        (variant("two-player", passing="left"), None),
+        (variant("greek"), "standard"),
+        (variant("domino", players=3), "domino"),
+        (variant("domino", players=5), None),
     ],
 )
 def test_a_specialist_plays_only_its_own_game(rules, specialist):
     assert specialist_for(rules) == specialist
+
+
+@pytest.mark.parametrize("name", SPECIALISTS)
+def test_ppo_plays_a_variant_with_its_specialists_weights(name):
+    rules = variant(name)
+    own = make_agent(str(WEIGHTS / f"{name}.safetensors")).constants(rules)
+    assert (make_agent("ppo").constants(rules)["first"] == own["first"]).all()
+
+
+def test_the_weights_keep_the_package_small():
+    assert sum(file.stat().st_size for file in WEIGHTS.iterdir()) < 25e6
 
 
 def share_of_plays(name, chance, rng):

@@ -33,6 +33,7 @@ PLAYED = [
     ("mc-v1:worlds=8", "auction"),
     ("ppo-search-v1:worlds=4", "standard"),
     *((spec, name) for spec in SECOND_VERSIONS for name in ("standard", "auction")),
+    ("ppo-v2", "partnership"),
 ]
 
 
@@ -58,6 +59,11 @@ def digest(look, name):
 def test_a_versions_choices_and_its_networks_features_never_change(spec, name):
     look = features if spec == "features" else make_agent(spec).act
     assert digest(look, name) == DIGESTS[f"{spec} {name}"]
+
+
+def test_none_of_the_second_versions_weights_ever_changes():
+    fingerprint = make_agent("ppo-search-v2").fingerprint.encode()
+    assert hashlib.sha256(fingerprint).hexdigest()[:16] == DIGESTS["weights of ppo-search-v2"]
 
 
 @pytest.fixture
