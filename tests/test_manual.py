@@ -53,7 +53,7 @@ def test_the_recipes_state_the_budget_of_the_shipped_network():
     assert "before" not in before
 
 
-@pytest.mark.parametrize("name", ["general", *SPECIALISTS])
+@pytest.mark.parametrize("name", ["general", "standard"])
 def test_the_recipes_and_the_ladder_state_the_budgets_of_the_second_version(name):
     stages = [RECIPES / f"{name}{end}.toml" for end in ("", "-continued")]
     stages = [Settings.load(each) for each in stages if each.exists()]
@@ -68,6 +68,21 @@ def test_the_recipes_and_the_ladder_state_the_budgets_of_the_second_version(name
     assert shipped.network_settings == Settings.load(RECIPES / "standard.toml").network_settings
     if len(stages) > 1:
         assert f"stopped after {deals[0]} deals" in (RECIPES / f"{name}.toml").read_text()
+
+
+@pytest.mark.parametrize("name", [name for name in SPECIALISTS if name != "standard"])
+def test_the_ladder_states_the_deals_that_took_a_specialist_past_the_general_network(name):
+    general, shipped = (load_checkpoint(WEIGHTS / f"{n}.safetensors") for n in ("general", name))
+    assert (shipped.rules, shipped.network_settings) == (variant(name), general.network_settings)
+    budget, deals = shipped.budget, []
+    while budget != general.budget:
+        budget, deals = budget["before"], [f"{budget['deals']:,}", *deals]
+    assert f"| `{name}` | {' + '.join(deals)} |" in TEXTS["ladder.md"]
+
+
+def test_the_recipe_of_the_specialists_starts_from_the_general_one():
+    general, own = (Settings.load(RECIPES / f"{n}.toml") for n in ("general", "specialist"))
+    assert (own.start_from, own.critic_width) == ("runs/general", general.critic_width)
 
 
 def variants_table():

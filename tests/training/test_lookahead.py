@@ -152,11 +152,14 @@ def critic_of(run):
 
 
 @pytest.mark.slow
-def test_a_run_that_starts_from_another_takes_its_critic_if_that_fits(tmp_path):
+def test_a_run_that_starts_from_another_takes_its_critic_or_warns(tmp_path, caplog):
     first = train(TINY, tmp_path / "first")
     again = replace(TINY, deals=0, seed=1, start_from=str(first.folder))
     assert critic_of(train(again, tmp_path / "same")) == critic_of(first)
+    assert "no critic" not in caplog.text
     assert critic_of(train(replace(again, critic_width=9), tmp_path / "other")) != critic_of(first)
+    train(replace(again, start_from=str(first.policy_file)), tmp_path / "from a file")
+    assert caplog.text.count("start_from brings no critic") == 2
 
 
 @pytest.mark.slow

@@ -71,7 +71,12 @@ class Trainer:
                 raise HeartsError("mix needs a network that reads the rules. Use rules-scorer.")
             critic = self._first_critic(policy)
         if isinstance(critic, OutcomeCritic) and settings.start_from and not resumed:
-            _inherit(critic, Run(Path(settings.start_from).expanduser()))
+            inherited = _inherit(critic, Run(Path(settings.start_from).expanduser()))
+            if self._start.budget.get("deals") and not inherited:
+                log.warning(
+                    "start_from brings no critic, so its policy gets worse until a new one has "
+                    "learnt. Give the folder of a run that looked ahead, and its critic_width."
+                )
         if resumed and set(self.rules.differences(self._start.rules)) <= _FOLLOW_THE_POINTS:
             self.rules = self._start.rules
         specs = settings.evaluate_against if settings.evaluations else ()
@@ -242,8 +247,9 @@ class Trainer:
             ) from None
 
 
-def _inherit(critic: OutcomeCritic, run: Run) -> None:
-    """Take those of another run's critics that have the same seats and width."""
+def _inherit(critic: OutcomeCritic, run: Run) -> bool:
+    """Take those of another run's critics that have the same seats and width. True if any has."""
+    inherited = False
     if run.state_file.is_file():
         saved, _ = read_tensors(run.state_file, STATE_FORMAT, STATE_VERSION)
         for seats, network in critic.networks.items():
@@ -251,6 +257,8 @@ def _inherit(critic: OutcomeCritic, run: Run) -> None:
             theirs = {name: saved[prefix + name] for name in own if prefix + name in saved}
             if [each.shape for each in theirs.values()] == [each.shape for each in own.values()]:
                 network.load_state_dict(theirs)
+                inherited = True
+    return inherited
 
 
 def _versions(settings: Settings, stored: dict[str, Any] | None) -> dict[str, str | None]:
