@@ -74,10 +74,8 @@ def test_the_recipes_and_the_ladder_state_the_budgets_of_the_second_version(name
 def test_the_ladder_states_the_deals_that_took_a_specialist_past_the_general_network(name):
     general, shipped = (load_checkpoint(WEIGHTS / f"{n}.safetensors") for n in ("general", name))
     assert (shipped.rules, shipped.network_settings) == (variant(name), general.network_settings)
-    budget, deals = shipped.budget, []
-    while budget != general.budget:
-        budget, deals = budget["before"], [f"{budget['deals']:,}", *deals]
-    assert f"| `{name}` | {' + '.join(deals)} |" in TEXTS["ladder.md"]
+    assert shipped.budget["before"] == general.budget
+    assert f"| `{name}` | {shipped.budget['deals']:,} |" in TEXTS["ladder.md"]
 
 
 def test_the_recipe_of_the_specialists_starts_from_the_general_one():
