@@ -8,7 +8,7 @@ import pytest
 import hearts_env
 from hearts_agents.neural import networks
 from hearts_agents.neural.checkpoints import load_checkpoint
-from hearts_agents.shipped import PPO_WEIGHTS, SPECIALISTS, WEIGHTS
+from hearts_agents.shipped.players import PPO_WEIGHTS, SPECIALISTS, WEIGHTS
 from hearts_arena import Tournament
 from hearts_env import Rules, variant, variant_names
 from hearts_env.cards import CARD_NAMES

@@ -1,10 +1,10 @@
 """Duplicate tournaments between any agents, with honest intervals."""
 
-from hearts_arena.game_tree import is_enumerable
-from hearts_arena.nash_conv import Exploitability, exploitability
-from hearts_arena.recording import record_games
-from hearts_arena.results import Results
-from hearts_arena.tournament import Tournament
+from hearts_arena.exploitability.game_tree import is_enumerable
+from hearts_arena.exploitability.nash_conv import Exploitability, exploitability
+from hearts_arena.recording.recording import record_games
+from hearts_arena.tournament.results import Results
+from hearts_arena.tournament.tournament import Tournament
 
 __all__ = [
     "Exploitability",

@@ -1,6 +1,6 @@
 """Game records: JSON Lines that replay exactly. docs/formats.md describes the format."""
 
-from hearts_env.records.dataset import Dataset, Decisions, to_arrays
+from hearts_env.records.dataset import Dataset
 from hearts_env.records.jsonl import read_records, scan_records, write_records
 from hearts_env.records.record import Deal, Record, to_json
 from hearts_env.records.replay import verify
@@ -11,12 +11,10 @@ from hearts_env.records.transitions import Transitions
 __all__ = [
     "Dataset",
     "Deal",
-    "Decisions",
     "Record",
     "Transitions",
     "read_records",
     "scan_records",
-    "to_arrays",
     "to_json",
     "transcript",
     "verify",

@@ -3,10 +3,8 @@
 import os
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hearts_env.game.rules import PAYMENTS, REWARDS
 from hearts_env.game.variants import describe
@@ -115,20 +113,3 @@ def _games_in(source: AnyPath | Iterable[Record]) -> Iterator[Record]:
                 f"Each source of a dataset is a file or a list of records, not {brief(source)}."
             )
         yield each
-
-
-class Decisions(NamedTuple):
-    """Five of the columns of `Transitions`."""
-
-    observations: NDArray[Any]
-    masks: NDArray[np.bool_]
-    actions: NDArray[np.int64]
-    seats: NDArray[np.int64]
-    games: NDArray[np.int64]
-
-
-def to_arrays(records: Iterable[Record], encoding: str | Encoding = "default") -> Decisions:
-    """The first release's form of `Dataset(records).load()`."""
-    parts = Dataset(records, encoding=encoding)
-    columns = ([getattr(part, name) for name in Decisions._fields] for part in parts)
-    return Decisions(*map(np.concatenate, zip(*columns, strict=True)))

@@ -31,24 +31,26 @@ _HOMES = {
     "hearts_env.adapters.sb3": "HeartsVecEnv",
     "hearts_env.adapters.single": "HeartsGymEnv",
     "hearts_env.adapters.vector": "HeartsVectorEnv",
-    "hearts_agents.baselines": "RandomAgent DuckAgent",
-    "hearts_agents.heuristic": "HeuristicAgent",
-    "hearts_agents.shooter": "ShooterAgent",
-    "hearts_agents.search": "MonteCarloAgent MatchMonteCarloAgent",
-    "hearts_agents.shipped": "ShippedPolicy",
-    "hearts_agents.trained.policies": "ScorerPolicy GeneralPolicy PerceptronPolicy SampledPolicy",
-    "hearts_agents.trained.belief": "TrainedBelief",
-    "hearts_agents.trained.search": "PolicySearchAgent",
+    "hearts_agents.scripted.baselines": "RandomAgent DuckAgent",
+    "hearts_agents.scripted.heuristic": "HeuristicAgent",
+    "hearts_agents.scripted.shooter": "ShooterAgent",
+    "hearts_agents.search.rollouts": "MonteCarloAgent MatchMonteCarloAgent",
+    "hearts_agents.shipped.players": "ShippedPolicy",
+    "hearts_agents.inference.policies": "ScorerPolicy GeneralPolicy PerceptronPolicy SampledPolicy",
+    "hearts_agents.search.belief": "TrainedBelief",
+    "hearts_agents.search.guided": "PolicySearchAgent",
     "hearts_agents.neural.checkpoints": "CheckpointAgent",
-    "hearts_agents.outside.bot": "OutsideBot",
-    "hearts_agents.python_file": "FileAgent",
+    "hearts_agents.loading.outside.bot": "OutsideBot",
+    "hearts_agents.loading.python_file": "FileAgent",
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
 _RENAMED = {"GivenDecks": "DeckQueues"}
 _FORMER_MODULES = """
     hearts_env.agent hearts_env.encodings hearts_env.given_decks hearts_env.rules hearts_env.turn
     hearts_env.view hearts_env.engine.numba_batch hearts_env.engine.numpy_batch
-    hearts_env.engine.rewards hearts_agents.neural.search
+    hearts_env.engine.rewards hearts_agents.neural.search hearts_agents.baselines
+    hearts_agents.heuristic hearts_agents.shooter hearts_agents.python_file
+    hearts_agents.outside.bot
 """
 
 

@@ -5,8 +5,8 @@ import runpy
 import numpy as np
 import pytest
 
-from hearts_agents.shipped import SPECIALISTS, WEIGHTS, specialist_for
-from hearts_agents.trained.belief import TrainedBelief
+from hearts_agents.search.belief import TrainedBelief
+from hearts_agents.shipped.players import SPECIALISTS, WEIGHTS, specialist_for
 from hearts_arena import Tournament
 from hearts_env import AgentError, Tables, make_agent, sample_worlds, variant
 from hearts_env.cards import CARD_NAMES, QUEEN_OF_SPADES

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 import torch
 
+from hearts_agents.features.feature_sets import CARD_FEATURES, GENERAL_FEATURES
 from hearts_agents.neural import Checkpoint, NeuralAgent, load_checkpoint
 from hearts_agents.neural.belief import Belief
-from hearts_agents.shipped import PPO_WEIGHTS
-from hearts_agents.trained.belief import TrainedBelief, other_seats
-from hearts_agents.trained.feature_sets import CARD_FEATURES, GENERAL_FEATURES
+from hearts_agents.search.belief import TrainedBelief, other_seats
+from hearts_agents.shipped.players import PPO_WEIGHTS
 from hearts_env import Tables, make_agent, variant
 from hearts_env.compiled import Function, vector
 from helpers import EVERY_SEATING, ONE_OF_EACH_MECHANISM, Game, random_actions, random_rules

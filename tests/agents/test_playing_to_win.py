@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from hearts_agents.analysis import winning_chances
-from hearts_agents.futures import futures
-from hearts_agents.stakes import lowest_chances
+from hearts_agents.search.futures import futures
+from hearts_agents.search.stakes import lowest_chances
 from hearts_env import Position, Seating, Tables, make_agent, variant
 
 

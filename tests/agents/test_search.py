@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from hearts_agents.search import FIRST_ROUND, SearchAgent
+from hearts_agents.search.rollouts import FIRST_ROUND, SearchAgent
 from hearts_env import Seating, Tables, make_agent
 from hearts_env.cards import parse_card
 from helpers import Game, random_actions

@@ -6,7 +6,7 @@ import pytest
 
 from hearts_agents.neural import Checkpoint
 from hearts_agents.options import Options
-from hearts_agents.shipped import PPO_WEIGHTS
+from hearts_agents.shipped.players import PPO_WEIGHTS
 from hearts_env import AgentError, Tables, make_agent, variant
 from helpers import Game, random_actions
 

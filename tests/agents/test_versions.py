@@ -7,7 +7,7 @@ from importlib.metadata import EntryPoint
 import numpy as np
 import pytest
 
-from hearts_agents.trained.feature_sets import CARD_FEATURES
+from hearts_agents.features.feature_sets import CARD_FEATURES
 from hearts_arena import Results, Tournament
 from hearts_env import Tables, make_agent
 from hearts_env.players import resolver, version_of
@@ -71,7 +71,7 @@ def release_a_successor(monkeypatch):
     """Once called, `heuristic` means a version 2 that plays as `duck`."""
 
     def release():
-        newer = EntryPoint("heuristic-v2", "hearts_agents.baselines:DuckAgent", "")
+        newer = EntryPoint("heuristic-v2", "hearts_agents.scripted.baselines:DuckAgent", "")
         named = resolver._named() | {"heuristic": newer, "heuristic-v2": newer}
         monkeypatch.setattr(resolver, "_named", lambda: named)
 

@@ -26,7 +26,7 @@ def test_train_and_then_rank_the_run(hearts):
 
 def test_json_is_all_that_is_printed_even_when_an_agent_prints(hearts, tmp_path):
     (tmp_path / "loud.py").write_text(
-        "print('hello')\nfrom hearts_agents.baselines import DuckAgent"
+        "print('hello')\nfrom hearts_agents.scripted.baselines import DuckAgent"
     )
     code, output, errors = hearts(
         "tournament", "random", "loud.py:DuckAgent", "--deals", 30, "--json"
@@ -39,7 +39,7 @@ def test_json_is_all_that_is_printed_even_when_an_agent_prints(hearts, tmp_path)
 @pytest.mark.slow
 def test_json_stays_clean_when_an_agent_prints_in_a_worker(tmp_path):
     (tmp_path / "loud.py").write_text(
-        "print('hi', flush=True)\nfrom hearts_agents.baselines import *"
+        "print('hi', flush=True)\nfrom hearts_agents.scripted.baselines import *"
     )
     flags = ["--deals", 2, "--workers", 2, "--json"]
     done = run_hearts("tournament", "duck", "loud.py:DuckAgent", *flags, cwd=tmp_path)

@@ -14,7 +14,7 @@ from hearts_env import Rules, variant
 from hearts_env.game import rule_flags
 from helpers import DATA, ROOT, random_rules
 
-MY_AGENT = "from hearts_agents.baselines import DuckAgent as MyAgent"
+MY_AGENT = "from hearts_agents.scripted.baselines import DuckAgent as MyAgent"
 
 
 @pytest.mark.parametrize("command", ["play", "replay"])

@@ -27,7 +27,7 @@ with connected("local", 1) as ray:
 @pytest.mark.slow
 def test_agents_reach_a_cluster_without_a_shared_disk(untrained, tmp_path, monkeypatch):
     files = shutil.copytree(untrained, tmp_path / "files")
-    (files / "mine.py").write_text("from hearts_agents.baselines import DuckAgent as Mine")
+    (files / "mine.py").write_text("from hearts_agents.scripted.baselines import DuckAgent as Mine")
     bot = shutil.copy(ROOT / "examples" / "low_card_bot.py", files)
     agents = [files, f"{files}/mine.py:Mine", f"exec:{shlex.join([sys.executable, bot])}"]
     games = Tournament(agents, deals=4, seatings="paired")

@@ -10,7 +10,8 @@ import pandas as pd
 import psutil
 import pytest
 
-from hearts_arena import Results, Tournament, games
+from hearts_arena import Results, Tournament
+from hearts_arena.tournament import games
 from hearts_env import FileError
 from hearts_env.support.files import locked
 from helpers import HEARTS, is_running, run_hearts, wait_until, without_timings
@@ -84,9 +85,9 @@ def test_a_folder_of_another_tournament_or_in_use_is_refused(tmp_path):
 def test_an_agent_whose_file_changed_is_a_different_tournament(tmp_path):
     agent = tmp_path / "mine.py"
     tournament = Tournament([f"{agent}:DuckAgent", "random"], deals=2)
-    agent.write_text("from hearts_agents.baselines import DuckAgent")
+    agent.write_text("from hearts_agents.scripted.baselines import DuckAgent")
     tournament.run(tmp_path / "t")
-    agent.write_text("from hearts_agents.baselines import RandomAgent as DuckAgent")
+    agent.write_text("from hearts_agents.scripted.baselines import RandomAgent as DuckAgent")
     with pytest.raises(FileError, match="agents' files"):
         tournament.run(tmp_path / "t")
 

@@ -8,7 +8,7 @@ import pytest
 from scipy.stats import rankdata
 
 from hearts_arena import Results, Tournament
-from hearts_arena.schedule import Lineup
+from hearts_arena.tournament.schedule import Lineup
 from hearts_env import variant
 from hearts_env.records import read_records
 from helpers import without_timings

@@ -7,8 +7,9 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from hearts_agents.baselines import RandomAgent
-from hearts_arena import Tournament, record_games, recording
+from hearts_agents.scripted.baselines import RandomAgent
+from hearts_arena import Tournament, record_games
+from hearts_arena.recording import recording
 from hearts_env import AgentError, HeartsError, Rules, variant
 from hearts_env.players import version_of
 from hearts_env.records import Dataset, jsonl, read_records, verify
@@ -21,7 +22,7 @@ FEW_CARDS = Rules(
 )
 
 FAILS_LATER = """
-from hearts_agents.baselines import RandomAgent
+from hearts_agents.scripted.baselines import RandomAgent
 
 class Tired(RandomAgent):
     cost, calls = 1e9, 0

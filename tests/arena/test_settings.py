@@ -12,9 +12,9 @@ import numpy as np
 import pytest
 
 import hearts_env
-from hearts_agents.baselines import RandomAgent
+from hearts_agents.scripted.baselines import RandomAgent
 from hearts_arena import Tournament
-from hearts_arena.tournament import OPTIONS
+from hearts_arena.tournament.tournament import OPTIONS
 from hearts_env import HeartsError, Rules, register_variant, variant
 from helpers import ROOT, run_hearts, without_timings
 
@@ -156,7 +156,7 @@ def test_what_no_command_can_say_is_given_as_python(tmp_path, monkeypatch):
 @pytest.mark.slow
 def test_the_commands_in_the_help_and_in_messages_run(hearts, capsys, untrained):
     shutil.copytree(untrained, "runs/first")
-    Path("mine.py").write_text("from hearts_agents.baselines import DuckAgent as MyAgent")
+    Path("mine.py").write_text("from hearts_agents.scripted.baselines import DuckAgent as MyAgent")
     Path("bot").write_text(f"#!/bin/sh\nexec python3 '{ROOT}/examples/low_card_bot.py'")
     Path("bot").chmod(0o755)
     Path("league.toml").write_text(PAIR)

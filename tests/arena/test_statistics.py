@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from hearts_arena import Tournament, statistics
-from hearts_arena.tally import UNITS, WHOLE
+from hearts_arena import Tournament
+from hearts_arena.tournament import statistics
+from hearts_arena.tournament.tally import UNITS, WHOLE
 from hearts_env import variant
 
 

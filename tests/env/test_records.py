@@ -7,7 +7,7 @@ import pytest
 import hearts_env
 from hearts_arena import Tournament
 from hearts_env import FileError, Rules, variant
-from hearts_env.records import read_records, to_arrays, transcript, verify, write_records
+from hearts_env.records import Dataset, read_records, transcript, verify, write_records
 from helpers import DATA, ONE_OF_EACH_MECHANISM
 
 SAMPLE = DATA / "v1" / "records.jsonl"
@@ -61,7 +61,7 @@ def test_a_record_of_unregistered_rules_carries_them(tmp_path):
 
 def test_arrays_hold_each_decision_as_its_seat_saw_it(tmp_path):
     records = recorded(tmp_path, "domino", deals=3)
-    arrays, expected = to_arrays(records), []
+    rows, expected = Dataset(records).load(), []
     for game, (deal,) in enumerate(record.deals for record in records):
         env = hearts_env.env("domino")
         env.reset(options={"decks": [deal.deck], "first_deal": deal.number})
@@ -69,6 +69,7 @@ def test_arrays_hold_each_decision_as_its_seat_saw_it(tmp_path):
             seen = [part.tolist() for part in env.last()[0].values()]
             expected.append((*seen, action, int(env.agent_selection[-1]), game))
             env.step(action)
+    arrays = rows.observations, rows.masks, rows.actions, rows.seats, rows.games
     assert list(zip(*(part.tolist() for part in arrays), strict=True)) == expected
 
 

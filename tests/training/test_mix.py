@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from hearts_agents.stakes import CHANCE_UNIT, SHARE_OF_POINTS
+from hearts_agents.search.stakes import CHANCE_UNIT, SHARE_OF_POINTS
 from hearts_env import HeartsError, Tables, collect, make_agent, variant, variant_names
 from hearts_training import Settings, train
 from hearts_training.mid_match import in_progress, paid_for_winning, shares_in_progress

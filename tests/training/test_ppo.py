@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 import torch
 
+from hearts_agents.features.moon_features import run_suit
 from hearts_agents.neural import Choices
 from hearts_agents.neural.agent import NeuralAgent
 from hearts_agents.neural.networks import make_network
-from hearts_agents.trained.moon_features import run_suit
 from hearts_arena import Tournament
 from hearts_env import Tables, make_agent, variant
 from hearts_env.cards import CARD_NAMES, card_mask

@@ -12,7 +12,7 @@ BRIEF = Settings(deals=8, tables=4, evaluations=0, threads=1)
 
 
 def weights(runs):
-    from hearts_agents.trained.checkpoints import read_weights
+    from hearts_agents.inference.checkpoints import read_weights
 
     return [read_weights(run.policy_file).metadata["sha256"] for run in runs]
 

@@ -9,7 +9,7 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any
 
-from hearts_arena.statistics import LEVEL, holm
+from hearts_arena.tournament.statistics import LEVEL, holm
 from hearts_env import Rules
 from hearts_env.game import describe
 from hearts_env.support.checks import one_of, printable

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hearts_arena.statistics import LEVEL
+from hearts_arena.tournament.statistics import LEVEL
 
 __all__ = ["difference", "mean"]
 

@@ -4,9 +4,9 @@ from functools import cache
 
 import numpy as np
 
+from hearts_agents.loading.python_file import FileAgent
 from hearts_agents.options import Floats
-from hearts_agents.python_file import FileAgent
-from hearts_agents.search import MAX_WORLDS, SearchAgent
+from hearts_agents.search.rollouts import MAX_WORLDS, SearchAgent
 from hearts_env import Agent, HeartsError, Position, Rules, Tables, View, make_agent
 from hearts_env.cards import unpack
 from hearts_env.players import AgentSpec

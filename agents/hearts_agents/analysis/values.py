@@ -14,7 +14,7 @@ from hearts_agents.analysis.searchers import (
 )
 from hearts_agents.analysis.winning import winning_chances
 from hearts_agents.options import Floats, Ints, Options
-from hearts_agents.search import SearchAgent
+from hearts_agents.search.rollouts import SearchAgent
 from hearts_env import HeartsError, View
 from hearts_env.players import AgentSpec
 from hearts_env.support.checks import one_of

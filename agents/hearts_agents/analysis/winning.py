@@ -6,8 +6,8 @@ Every future is added to the totals until the match ends. The chance is the shar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hearts_agents.futures import DEALS_IN_A_RUN, Futures, futures
 from hearts_agents.options import Floats, Ints
+from hearts_agents.search.futures import DEALS_IN_A_RUN, Futures, futures
 from hearts_env import HeartsError, Rules, variant
 from hearts_env.game import MAX_DEALS
 from hearts_env.support.checks import whole_number

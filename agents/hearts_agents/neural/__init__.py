@@ -6,7 +6,9 @@ from hearts_env.support.extras import require
 
 require("train", "torch")
 
-from hearts_agents.counting import points_by_kind
+from hearts_agents.features.counting import points_by_kind
+from hearts_agents.features.inputs import hidden_inputs, points_unit
+from hearts_agents.features.open_hands import OpenHands
 from hearts_agents.neural.agent import NeuralAgent
 from hearts_agents.neural.checkpoints import (
     Checkpoint,
@@ -16,9 +18,7 @@ from hearts_agents.neural.checkpoints import (
 )
 from hearts_agents.neural.choices import Choices
 from hearts_agents.neural.networks import Network, Trunk, output_layer, register_network
-from hearts_agents.stakes import match_rewards
-from hearts_agents.trained.inputs import hidden_inputs, points_unit
-from hearts_agents.trained.open_hands import OpenHands
+from hearts_agents.search.stakes import match_rewards
 
 __all__ = [
     "Checkpoint",

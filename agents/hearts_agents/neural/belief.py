@@ -1,4 +1,4 @@
-"""The belief's network in torch, for fitting it. `trained.belief` says what it is, and plays it."""
+"""The belief's network in torch, for fitting it. `search.belief` says what it is, and plays it."""
 
 from pathlib import Path
 from typing import Any
@@ -6,11 +6,11 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from hearts_agents.features.writing import ONE
 from hearts_agents.neural.checkpoints import write_tensors
 from hearts_agents.neural.choices import UNAVAILABLE
 from hearts_agents.neural.networks import Trunk, output_layer
-from hearts_agents.trained.belief import FORMAT, VERSION, read_evidence
-from hearts_agents.trained.writing import ONE
+from hearts_agents.search.belief import FORMAT, VERSION, read_evidence
 from hearts_env import Rules, Tables, View
 from hearts_env.cards import N_RANKS, SUITS
 

@@ -12,20 +12,20 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
-from hearts_agents.neural.agent import CompiledSampler, NeuralAgent
-from hearts_agents.neural.networks import Network, make_network, with_the_users_file
-from hearts_agents.schemes import checkpoint_path
-from hearts_agents.trained.checkpoints import (
+from hearts_agents.inference.checkpoints import (
     FORMAT,
     METADATA_KEY,
     VERSION,
     Fitting,
     Weights,
     check_fit,
+    checkpoint_path,
     checksum,
     read_weights,
 )
-from hearts_agents.trained.policies import BUILT_IN
+from hearts_agents.inference.policies import BUILT_IN
+from hearts_agents.neural.agent import CompiledSampler, NeuralAgent
+from hearts_agents.neural.networks import Network, make_network, with_the_users_file
 from hearts_env import Agent, Rules, Tables
 from hearts_env.compiled import Player
 from hearts_env.support.files import AnyPath, write_whole

@@ -11,14 +11,14 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from hearts_agents.helper_modules import HelperModules
+from hearts_agents.features.feature_sets import CARD_FEATURES, GENERAL_FEATURES
+from hearts_agents.features.general.hands import hidden_hands
+from hearts_agents.features.inputs import hidden_inputs
+from hearts_agents.features.writing import ONE
 from hearts_agents.neural.choices import Choices
 from hearts_agents.options import Ints, Options
-from hearts_agents.python_file import MAX_SOURCE_BYTES, class_in_file
-from hearts_agents.trained.feature_sets import CARD_FEATURES, GENERAL_FEATURES
-from hearts_agents.trained.general.hands import hidden_hands
-from hearts_agents.trained.inputs import hidden_inputs
-from hearts_agents.trained.writing import ONE
+from hearts_agents.user_code.classes import MAX_SOURCE_BYTES, class_in_file
+from hearts_agents.user_code.helper_modules import HelperModules
 from hearts_env import HeartsError, Rules, Tables, View
 from hearts_env.support.checks import flag, one_of
 from hearts_env.support.files import read_text

@@ -1,7 +1,4 @@
-"""The work that users wait for, through calls that every release has.
-
-`benchmarks/against_release.py` runs this file under an older release too.
-"""
+"""The work that users wait for, through the calls that the manual shows."""
 
 import tempfile
 from collections.abc import Callable

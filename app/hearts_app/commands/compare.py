@@ -13,7 +13,7 @@ from hearts_app.commands.options import (
     typed_flags,
 )
 from hearts_app.commands.run_groups import add_runs, chosen_runs
-from hearts_arena.tournament import OPTIONS
+from hearts_arena.tournament.tournament import OPTIONS
 from hearts_env import HeartsError, variant
 from hearts_training import compare
 from hearts_training.comparison import FORMATS

@@ -14,7 +14,7 @@ from hearts_app.commands.options import (
     typed_flags,
 )
 from hearts_arena import record_games
-from hearts_arena.tournament import OPTIONS
+from hearts_arena.tournament.tournament import OPTIONS
 from hearts_env import FileError, HeartsError, to_minari, variant
 from hearts_env.records import Dataset, Record, read_records, write_records
 from hearts_env.support.progress import progress_bar

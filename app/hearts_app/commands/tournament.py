@@ -11,7 +11,7 @@ from hearts_app.commands.options import (
     rule_options,
     typed_flags,
 )
-from hearts_arena.tournament import OPTIONS, Tournament
+from hearts_arena.tournament.tournament import OPTIONS, Tournament
 from hearts_env import HeartsError, variant
 from hearts_env.support.options import FLAG, options_of
 

@@ -1,0 +1,1 @@
+"""What players and networks read from a table, written in the compiled dialect."""

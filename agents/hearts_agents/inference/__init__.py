@@ -1,0 +1,1 @@
+"""Networks that play without torch, and the files that hold their weights."""

@@ -1,0 +1,1 @@
+"""Agents from specs that are not names: checkpoints, Python files and outside bots."""

@@ -1,0 +1,1 @@
+"""Players that follow written rules of thumb."""

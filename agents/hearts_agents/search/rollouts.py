@@ -1,0 +1,187 @@
+"""Search over sampled hands: try each action in many possible worlds, and play each world out."""
+
+from abc import abstractmethod
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hearts_agents.options import Floats, Ints, Options
+from hearts_agents.scripted.heuristic import HeuristicAgent
+from hearts_agents.search.stakes import match_rewards
+from hearts_env import Agent, AgentError, Rules, Seating, Tables, View, sample_worlds
+from hearts_env.support.checks import whole_number
+
+MAX_WORLDS = 100_000
+WORLDS_AT_ONCE = 16_384
+# Worlds come in rounds, each doubling their number. Fewer than this at first would miss the rare
+# moons that decide many choices.
+FIRST_ROUND = 32
+# After a round, an action stays only if this many standard errors would put it ahead of the best
+# by this many points. So the work goes to the choices that are both open and costly.
+BENEFIT_OF_DOUBT = 1.5
+WORTH_FINDING = 0.25
+
+
+class SearchAgent(Agent):
+    """Picks the action whose total reward, plus any prior, is highest when `player` plays on.
+
+    Every action meets the same worlds, so that luck largely cancels between them.
+    """
+
+    others_sample = False
+    """Whether the other seats sample: by a compiled player's ratings, or another's probabilities.
+
+    A world keeps its luck whichever action is tried in it. The searcher's own seat plays its best.
+    """
+
+    plays_to_win = False
+    """Whether, in a match, it mostly plays for the chance of finishing lowest."""
+
+    def __init__(self, player: Agent, worlds: int, actions: int) -> None:
+        self.player = player
+        self.worlds = whole_number("worlds", worlds, 1, MAX_WORLDS, AgentError)
+        self.actions = whole_number("actions", actions, 1, 100, AgentError)
+        # Few actions reach the late rounds, so the work grows with about the root of `worlds`.
+        self.cost = player.cost * self.worlds**0.5 * min(self.actions, 6) * 80
+        self.fingerprint = player.fingerprint
+
+    def prepare(self, rules: Rules) -> None:
+        self.player.prepare(rules)
+
+    def file_hashes(self) -> dict[str, str]:
+        return self.player.file_hashes()
+
+    def close(self) -> None:
+        self.player.close()
+
+    @abstractmethod
+    def prior(self, view: View) -> Floats:
+        """(n, actions): points in each action's favour, and -inf where it is not to be tried.
+
+        They are added to the total over the worlds, so they count for less as the worlds grow.
+        """
+
+    def sample(self, view: View, count: int, rng: np.random.Generator) -> tuple[Tables, Floats]:
+        """`count` worlds for each row, and (n, count) logarithms of how much each should weigh."""
+        return sample_worlds(view, count, rng, passer=self.player), np.zeros((len(view), count))
+
+    def act(self, view: View, rng: np.random.Generator) -> Ints:
+        prior = self.prior(view)
+        tried = (-prior).argsort(1, kind="stable")[:, : self.actions]
+        prior, actions = np.take_along_axis(prior, tried, 1), tried[:, 0].copy()
+        undecided = np.flatnonzero(np.isfinite(prior).sum(1) > 1)
+        at_once = max(WORLDS_AT_ONCE // self.worlds, 1)
+        for start in range(0, len(undecided), at_once):
+            rows = undecided[start : start + at_once]
+            actions[rows] = tried[rows, self._race(view[rows], tried[rows], prior[rows], rng)]
+        return actions
+
+    def _race(self, view: View, tried: Ints, prior: Floats, rng: np.random.Generator) -> Ints:
+        """(n,): the winner's place among each row's `tried` actions."""
+        rewards = np.zeros((*tried.shape, self.worlds), np.float32)
+        log_weights = np.zeros((len(view), self.worlds))
+        running, best = np.isfinite(prior), np.zeros(len(view), np.int64)
+        for start, stop in pairwise(self._rounds()):
+            rows = np.flatnonzero(running.sum(1) > 1)
+            if not len(rows):
+                break
+            worlds, log_weights[rows, start:stop] = self.sample(view[rows], stop - start, rng)
+            row, place = np.nonzero(running[rows])
+            options = Options(row, tried[rows[row], place])
+            rewards[rows[row], place, start:stop] = self._play_out(worlds, view[rows], options, rng)
+            best[rows], running[rows] = _standings(
+                rewards[rows, :, :stop],
+                log_weights[rows, :stop],
+                np.where(running, prior, -np.inf)[rows],
+            )
+            running[rows, best[rows]] = True
+        return best
+
+    def _rounds(self) -> list[int]:
+        """How many worlds have been played before the first round, and after each."""
+        halves = (self.worlds >> times for times in range(self.worlds.bit_length(), 0, -1))
+        return [0, *(worlds for worlds in halves if worlds >= FIRST_ROUND), self.worlds]
+
+    def _play_out(
+        self, sampled: Tables, view: View, options: Options, rng: np.random.Generator
+    ) -> Floats:
+        """(options, count): the seat's reward from each option in each of its row's worlds."""
+        rewards, scores = self.roll_out(sampled, view.seat, options, rng)
+        if self.plays_to_win and view.whole_match:
+            totals, played = view.totals[options.row, None], view.deals_played[options.row, None]
+            rewards = match_rewards(view.rules, rewards, totals, totals + scores, played)
+        return rewards[np.arange(len(rewards)), :, view.seat[options.row]]
+
+    def roll_out(
+        self, sampled: Tables, seats: Ints, options: Options, rng: np.random.Generator
+    ) -> tuple[Floats, Ints]:
+        """Every seat's rewards and scores at the deal's end, each (options, count, players).
+
+        `sampled` holds `count` worlds for each row, and `seats` the searcher's seat in each row.
+        """
+        count = len(sampled) // len(seats)
+        worlds = (options.row[:, None] * count + np.arange(count)).reshape(-1)
+        tables, actions = sampled.copy(worlds, episode="deal"), options.action.repeat(count)
+        (n, players), searcher = (len(worlds), tables.rules.players), seats[worlds // count]
+        noise = None
+        if self.others_sample:
+            size = len(sampled), 1, len(tables.rules.action_names)
+            others = np.arange(players) != searcher[:, None]
+            noise = rng.gumbel(size=size).astype(np.float32)[worlds] * others[:, :, None]
+        seating = _Rollout(tables, self.player, noise)
+        rewards, scores = np.zeros((n, players), np.float32), np.zeros((n, players), np.int64)
+        for result in seating.play(rng, actions, noise=noise):
+            rewards += result.rewards
+            scores += result.scores
+        return rewards.reshape(-1, count, players), scores.reshape(-1, count, players)
+
+
+class _Rollout(Seating):
+    """One player in every seat. One that is not compiled gets its noise through `probabilities`."""
+
+    def __init__(self, tables: Tables, player: Agent, noise: Floats | None) -> None:
+        super().__init__(tables, [player], np.zeros(tables.rules.players, np.int64))
+        self.noise = noise
+
+    def ask(self, agent: int, where: NDArray[np.bool_], rng: np.random.Generator) -> Ints:
+        if self.noise is not None:
+            view = self.tables.view(where=where)
+            if (chances := self.agents[agent].probabilities(view)) is not None:
+                return (chances * np.exp(self.noise[where, view.seat])).argmax(1)
+        return super().ask(agent, where, rng)
+
+
+def _standings(
+    rewards: Floats, log_weights: Floats, prior: Floats
+) -> tuple[Ints, NDArray[np.bool_]]:
+    """The best action of each row of `rewards`, (n, actions, worlds), and any that may beat it."""
+    weights = np.exp(log_weights - log_weights.max(1, keepdims=True))[:, None]
+    weights /= weights.sum(2, keepdims=True)
+    effective_worlds = 1 / (weights**2).sum(2)
+    mean = (rewards * weights).sum(2)
+    merit = mean + prior / effective_worlds
+    rows, best = np.arange(len(merit)), merit.argmax(1)
+    luck = rewards - mean[:, :, None]
+    error = np.linalg.norm((luck - luck[rows, best, None]) * weights, axis=2)
+    return best, merit + BENEFIT_OF_DOUBT * error > merit[rows, best, None] + WORTH_FINDING
+
+
+class MonteCarloAgent(SearchAgent):
+    """As `mc`, but always for the deal's points. Settings: worlds, actions."""
+
+    # A point of the heuristic's own opinion is worth a point in this many worlds.
+    TRUST = 22
+
+    def __init__(self, worlds: int = 64, actions: int = 4) -> None:
+        self.heuristic = HeuristicAgent()
+        super().__init__(self.heuristic, worlds, actions)
+
+    def prior(self, view: View) -> Floats:
+        return np.where(view.distinct_actions(), self.TRUST * self.heuristic.ratings(view), -np.inf)
+
+
+class MatchMonteCarloAgent(MonteCarloAgent):
+    """Searches sampled hands, with `heuristic` playing them out. Settings: worlds, actions."""
+
+    plays_to_win = True

@@ -1,0 +1,1 @@
+"""The named players whose weights come with the package."""

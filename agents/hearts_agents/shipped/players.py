@@ -1,0 +1,117 @@
+"""The trained players whose weights come with the package. None of them needs torch."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from hearts_agents.inference.checkpoints import read_weights
+from hearts_agents.inference.policies import GeneralPolicy, Policy, ScorerPolicy, at_temperature_of
+from hearts_agents.search.belief import TrainedBelief
+from hearts_agents.search.guided import PolicySearchAgent
+from hearts_agents.shipped.moon_choice import rate_moon_choice
+from hearts_env import Agent, AgentError, Rules, make_agent, variant
+
+WEIGHTS = Path(__file__).parents[1] / "weights"
+PPO_WEIGHTS = WEIGHTS / "ppo.safetensors"
+BELIEF_WEIGHTS = WEIGHTS / "belief.safetensors"
+GENERAL_WEIGHTS = WEIGHTS / "general.safetensors"
+
+# Each names a variant and a file, with the numbers of seats at which it beats the general network.
+SPECIALISTS = {
+    "standard": [4],
+    "omnibus": [4],
+    "spot": [4],
+    "ten-of-diamonds": [4],
+    "heartsette": [3, 4, 5, 6],
+    "domino": [2, 3, 4],
+    "two-player": [2],
+    "cancellation": [7, 8, 9, 10],
+    "sweepstakes": [4],
+    "sweepstakes-zero": [4],
+    "auction": [4],
+    "british-black-maria": [3],
+}
+# At four seats, a neighbour's specialist beats the general network in these.
+NEIGHBOURS = {"greek": "standard", "jack-of-diamonds": "ten-of-diamonds"}
+_OPTIONS_THAT_SPECIALISTS_IGNORE = {"queen_breaks_hearts", "target", "deals", "winner"}
+# These networks learnt by looking ahead, and ended up sampling their logits at this temperature.
+_LAST_TEMPERATURE = 0.5
+
+_rate_by_network = GeneralPolicy.rate
+
+
+class ShippedPolicy(GeneralPolicy):
+    """The general network, and specialists for the rules in which they do better."""
+
+    def __init__(self) -> None:
+        super().__init__(read_weights(GENERAL_WEIGHTS), "ppo")
+        self.fingerprint = f"{self.fingerprint} {_fingerprints_of_specialists()}"
+
+    @staticmethod
+    def rate(view: Any, ratings: Any, c: Any) -> None:
+        _rate_by_network(view, ratings, c)
+        rate_moon_choice(view, ratings)
+
+    def constants(self, rules: Rules) -> dict[str, Any]:
+        name = specialist_for(rules)
+        own = _specialist(name).constants(rules) if name else super().constants(rules)
+        return own | {"score": own["score"] / _LAST_TEMPERATURE}
+
+
+def specialist_for(rules: Rules) -> str | None:
+    for name in (*SPECIALISTS, *NEIGHBOURS):
+        specialist = NEIGHBOURS.get(name, name)
+        if rules.players in SPECIALISTS[specialist]:
+            own = variant(name, players=rules.players)
+            met_in_training = {"passing"} if own.passing == "cycle" else set()
+            if set(rules.differences(own)) <= _OPTIONS_THAT_SPECIALISTS_IGNORE | met_in_training:
+                return specialist
+    return None
+
+
+@cache
+def _specialist(name: str) -> GeneralPolicy:
+    return GeneralPolicy(read_weights(WEIGHTS / f"{name}.safetensors"), "ppo")
+
+
+@cache
+def _fingerprints_of_specialists() -> str:
+    files = (WEIGHTS / f"{name}.safetensors" for name in SPECIALISTS)
+    return " ".join(read_weights(file).fingerprint for file in files)
+
+
+def ppo(temperature: float = 0.0) -> Agent:
+    """The shipped network, for any rules. It plays to win a match. Setting: temperature."""
+    return at_temperature_of(ShippedPolicy(), temperature)
+
+
+def ppo_search(
+    worlds: int = 256, actions: int = 6, policy: object = None, network: str = ""
+) -> Agent:
+    """Searches likely hands, played out by `ppo` or a run. Settings: worlds, actions, policy."""
+    if policy is None and network:
+        raise AgentError("network names the file of a policy's own network. Give the policy too.")
+    player: Agent = (
+        ShippedPolicy()
+        if policy is None
+        else make_agent(f"{policy}:network={network}" if network else str(policy))
+    )
+    searcher = PolicySearchAgent(player, TrainedBelief(BELIEF_WEIGHTS), worlds, actions)
+    # Passes are the dearest to play out, and gain the least from it.
+    searcher.plays_to_win, searcher.likely_pass = True, 0.5
+    return searcher
+
+
+def ppo_v1(temperature: float = 0.0) -> Agent:
+    """A network for plain four-seat games, with no sense of the totals. Setting: temperature."""
+    return at_temperature_of(_first_policy("ppo-v1"), temperature)
+
+
+def ppo_search_v1(worlds: int = 256, actions: int = 6) -> Agent:
+    """Searches likely hands, played out by `ppo-v1`. Settings: worlds, actions."""
+    policy = _first_policy("ppo-search-v1")
+    return PolicySearchAgent(policy, TrainedBelief(BELIEF_WEIGHTS), worlds, actions)
+
+
+def _first_policy(name: str) -> Policy:
+    return ScorerPolicy(read_weights(PPO_WEIGHTS), name)

@@ -1,1 +1,0 @@
-"""Trained players of the built-in architectures, which play without torch."""

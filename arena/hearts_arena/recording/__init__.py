@@ -1,0 +1,1 @@
+"""Playing games in order to keep their records."""

@@ -1,0 +1,1 @@
+"""Duplicate tournaments: who sits where, the games, their statistics, and the folder."""

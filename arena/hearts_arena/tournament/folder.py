@@ -1,0 +1,193 @@
+"""A tournament's folder: its plan, and a file for each finished chunk, from which it resumes."""
+
+import json
+import logging
+import zipfile
+import zlib
+from array import array
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hearts_arena.tournament.games import Chunk, Played
+from hearts_arena.tournament.identity import Identities
+from hearts_arena.tournament.plan import Plan
+from hearts_arena.tournament.schedule import Ints
+from hearts_arena.tournament.tally import AGENT_SUMS, Tally
+from hearts_env import Agent, FileError
+from hearts_env.game import MAX_DEALS
+from hearts_env.support.files import (
+    AnyPath,
+    check_version,
+    file_errors,
+    is_unused,
+    locked,
+    read_json,
+    write_whole,
+    writing,
+)
+
+VERSION = 1
+CHUNK_VERSION = 2
+
+log = logging.getLogger(__name__)
+
+
+class Folder:
+    def __init__(self, path: AnyPath) -> None:
+        self.path = Path(path)
+        self._plan_file = self.path / "tournament.json"
+        self._chunks = self.path / "chunks"
+
+    @contextmanager
+    def claimed(
+        self, plan: Plan, agents: Mapping[str, Agent], objects: Collection[str]
+    ) -> Iterator[Plan]:
+        """Take a new folder, or one that holds this tournament. Gives the plan to follow."""
+        self._check(plan)
+        self._identities = Identities(self.path, agents, objects)
+        with locked(self.path):
+            stored = self._check(plan)
+            if stored and any(self._chunks.glob("*.npz")):
+                self._identities.check(stored, plan)
+                plan = stored
+            else:
+                write_whole(
+                    self._plan_file,
+                    json.dumps({"version": VERSION} | plan.to_dict(), indent=2) + "\n",
+                )
+            with file_errors("create", self._chunks):
+                self._chunks.mkdir(exist_ok=True)
+            try:
+                yield plan
+            finally:
+                self._identities.save()  # A bot may have written its log only as it was closed.
+
+    def versions(self) -> dict[tuple[str, str], str | None]:
+        """By name and spec, the versions of the agents that any results here were played by."""
+        if not (self._plan_file.exists() and any(self._chunks.glob("*.npz"))):
+            return {}
+        return {(each.name, each.spec): each.version for each in self._read_plan().entrants}
+
+    def save(self, played: Played) -> None:
+        self._identities.save()
+        with writing(self._file(played.chunk)) as file:
+            records = np.frombuffer(played.records, np.uint8)
+            np.savez_compressed(file, version=CHUNK_VERSION, records=records, **vars(played.tally))
+
+    def find(self, plan: Plan, chunk: Chunk) -> Played | None:
+        """A finished chunk. A damaged one counts as not played."""
+        empty = Tally.empty(chunk.stop - chunk.start, len(plan.lineups[chunk.lineup].agents))
+        try:
+            with self._file(chunk).open("rb") as file, np.load(file) as arrays:
+                saved = dict(arrays)
+            check_version(self._file(chunk), int(saved["version"]), CHUNK_VERSION)
+            if saved["version"] == 1:
+                saved |= _missing_from_version_1(plan, chunk, saved["by_agent"])
+            tally = Tally(**{name: saved[name] for name in vars(empty)})
+            records = saved["records"].tobytes()
+        except FileError:
+            raise
+        except (
+            OSError,
+            ValueError,
+            KeyError,
+            TypeError,
+            EOFError,
+            NotImplementedError,
+            RuntimeError,
+            zipfile.BadZipFile,
+            zlib.error,
+        ):
+            return None
+        fits = all(vars(tally)[name].shape == part.shape for name, part in vars(empty).items())
+        return Played(chunk, tally, records) if fits else None
+
+    def write_records(self, plan: Plan, chunks: list[Chunk]) -> None:
+        path, games = self.path / "records.jsonl", array("q")
+        with writing(path) as file:
+            for chunk in sorted(chunks):
+                lines = zlib.decompress(self._finished(plan, chunk).records)
+                file.write(lines)
+                games.extend(hash(repr(json.loads(each)["deals"])) for each in lines.splitlines())
+        if (different := len(np.unique(games))) < len(games):
+            log.warning(
+                f"Only {different:,} of the {len(games):,} games in {path} differ. Agents that "
+                "choose alike repeat a game in each seating. For datasets, use `hearts record`."
+            )
+
+    def read_finished(self) -> tuple[Plan, Tally]:
+        if not self._plan_file.exists():
+            raise FileError(f"{self.path} is not a tournament's folder: it has no tournament.json.")
+        plan = self._read_plan()
+        tally = Tally.empty(0, len(plan.entrants))
+        while (stop := plan.next_stop(tally)) > (start := tally.deals):
+            tally = tally.extended(stop)
+            for chunk in plan.chunks(start, stop):
+                tally.add(
+                    self._finished(plan, chunk).tally,
+                    chunk.start,
+                    plan.lineups[chunk.lineup].agents,
+                )
+        return plan, tally
+
+    def _finished(self, plan: Plan, chunk: Chunk) -> Played:
+        if played := self.find(plan, chunk):
+            return played
+        raise FileError(
+            f"{self.path} is unfinished: {self._file(chunk).name} is missing or damaged. "
+            "Run the tournament again to finish it."
+        )
+
+    def _check(self, plan: Plan) -> Plan | None:
+        """The stored plan, which keeps its own release and costs, and so its chunks."""
+        if is_unused(self.path):
+            return None
+        if not self._plan_file.exists():
+            raise FileError(f"{self.path} is not empty. Choose a new or empty folder.")
+        stored = self._read_plan()
+        ours, theirs = _identity(plan), _identity(stored)
+        if different := [key for key in ours if ours[key] != theirs[key]]:
+            raise FileError(
+                f"{self.path} holds a different tournament: it differs in {', '.join(different)}. "
+                "Choose another folder, or repeat the command that made it."
+            )
+        return stored
+
+    def _read_plan(self) -> Plan:
+        found = read_json(self._plan_file)
+        try:
+            check_version(self._plan_file, found.pop("version"), VERSION)
+            plan = Plan.from_dict(found)
+            next(plan.chunks(0, plan.next_stop(Tally.empty(0, len(plan.entrants)))))
+        except FileError:
+            raise
+        except (ArithmeticError, AttributeError, KeyError, StopIteration, TypeError, ValueError):
+            raise FileError(f"{self._plan_file} is damaged. Use another folder.") from None
+        return plan
+
+    def _file(self, chunk: Chunk) -> Path:
+        return self._chunks / f"{chunk.lineup}-{chunk.start:09}-{chunk.stop:09}.npz"
+
+
+def _identity(plan: Plan) -> dict[str, object]:
+    identity = replace(plan, release="").to_dict()
+    del identity["entrants"]
+    identity["the number of deals or matches"] = identity.pop("count")
+    return identity | {"agents": [(each.name, each.spec) for each in plan.entrants]}
+
+
+def _missing_from_version_1(plan: Plan, chunk: Chunk, by_agent: Ints) -> dict[str, Any]:
+    """What its sums tell. They show a match as cut off only if it was so in every seating."""
+    sums = dict(zip(AGENT_SUMS, by_agent.T, strict=True))
+    lineup, points = plan.lineups[chunk.lineup], sums["points"].sum(1, keepdims=True)
+    always_together = len(lineup.agents) <= lineup.players
+    at_the_limit = (sums["deals"] == MAX_DEALS * sums["games"]).all(0).sum()
+    return {
+        "points_with": points * np.full(len(points), 1 if always_together else np.nan, float),
+        "cut_off": at_the_limit * lineup.games_per_deal * (plan.rules.deals != MAX_DEALS),
+    }

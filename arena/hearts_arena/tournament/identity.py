@@ -1,0 +1,91 @@
+"""Whether the agents that resume a tournament are the ones that began it.
+
+An agent is its name, its spec, and the hashes of the files that it is known to be made of. A
+difference in these is refused. Where they may not be the whole agent, a notice says so.
+"""
+
+import json
+import logging
+from collections.abc import Collection, Iterator, Mapping
+from pathlib import Path
+
+from hearts_arena.tournament.plan import Plan
+from hearts_env import Agent, FileError
+from hearts_env.support.checks import printable
+from hearts_env.support.files import check_version, read_json, write_whole
+
+VERSION = 1
+
+log = logging.getLogger(__name__)
+
+
+class Identities:
+    """The file in a tournament's folder that holds each agent's `file_hashes`."""
+
+    def __init__(self, folder: Path, agents: Mapping[str, Agent], objects: Collection[str]) -> None:
+        self._file, self._agents, self._objects = folder / "agents.json", agents, objects
+        self._hashes: dict[str, dict[str, str]] = {}
+
+    def check(self, stored: Plan, plan: Plan) -> None:
+        """Call before results that were played under `stored` are reused."""
+        self._hashes = self._read() if self._file.exists() else {}
+        if changed := list(self._changes(stored)):
+            raise FileError(
+                f"{self._file.parent} holds a different tournament: it differs in the agents' "
+                f"files, as {printable(' and '.join(changed))} changed. Choose another folder."
+            )
+        for doubt in self._doubts(stored, plan):
+            log.warning(
+                "Reusing the results in %s. %s If that has changed, choose another folder.",
+                self._file.parent,
+                printable(doubt),
+            )
+
+    def save(self) -> None:
+        """Call before each result is saved. A file that has turned out to be a log is dropped."""
+        hashes = {}
+        for name, agent in self._agents.items():
+            now = agent.file_hashes()
+            hashes[name] = {file: now[file] for file in self._hashes.get(name, now) if file in now}
+        if hashes != self._hashes:
+            write_whole(self._file, json.dumps({"version": VERSION, "files": hashes}, indent=2))
+            self._hashes = hashes
+
+    def _changes(self, stored: Plan) -> Iterator[str]:
+        for entrant in stored.entrants:
+            agent = self._agents[entrant.name]
+            if hashes := self._hashes.get(entrant.name):
+                now = agent.file_hashes()
+                yield from (f"{f} of {entrant.name}" for f in hashes if now.get(f) != hashes[f])
+            # A folder without file hashes has fingerprints that covered fewer files.
+            elif not _words(entrant.fingerprint) <= _words(agent.fingerprint):
+                yield entrant.name
+
+    def _doubts(self, stored: Plan, plan: Plan) -> Iterator[str]:
+        if stored.release != plan.release:
+            yield f"They come from hearts-env {stored.release}, and how its agents play is unknown."
+        for entrant in stored.entrants:
+            name, agent = entrant.name, self._agents[entrant.name]
+            if name in self._objects:
+                yield f"{name} is a Python object, and how it plays cannot be checked."
+            elif hashes := self._hashes.get(name):
+                yield f"Whatever {name} reads besides {', '.join(hashes)} cannot be checked."
+            elif entrant.fingerprint != agent.fingerprint or not _is_shipped(agent):
+                yield f"The code of {name} cannot be checked in full."
+
+    def _read(self) -> dict[str, dict[str, str]]:
+        found = read_json(self._file)
+        try:
+            check_version(self._file, found["version"], VERSION)
+            return {name: {**files} for name, files in found["files"].items()}
+        except (AttributeError, KeyError, TypeError):
+            raise FileError(f"{self._file} is damaged. Use another folder.") from None
+
+
+def _words(fingerprint: str | None) -> set[str]:
+    return set(str(fingerprint or "").split())
+
+
+def _is_shipped(agent: Agent) -> bool:
+    """Whether all its code comes with this release."""
+    return type(agent).__module__.startswith("hearts_agents.") and not agent.file_hashes()
