@@ -5,6 +5,7 @@ the set holds that card. `bit`, `count`, `highest`, `lowest` and `suit_cards` ta
 array, and work in compiled functions too.
 """
 
+import re
 from collections.abc import Iterable, Iterator, Set
 from numbers import Integral
 from typing import Any
@@ -67,13 +68,24 @@ SUIT_OF, RANK_OF = np.divmod(np.arange(N_CARDS), N_RANKS)
 _BY_NAME = {spelling: n for n, name in enumerate(CARD_NAMES) for spelling in (name, name[::-1])}
 # Phones and chat programs follow a suit's symbol with a selector of its emoji or text form.
 _SUIT_SYMBOLS = str.maketrans("♣♦♥♠♧♢♡♤❤", f"{SUITS}{SUITS}H", "\ufe0e\ufe0f")
+_PBN_SUITS = "SHDC"
+# The ranks that a hand holds in one suit, or a dash for a void.
+_HOLDING = re.compile(f"[{RANKS}]*|" + "[-\N{EN DASH}\N{EM DASH}]+")
+
+
+def with_suit_letters(text: str) -> str:
+    """The text with a letter in place of each suit's symbol."""
+    return text.translate(_SUIT_SYMBOLS)
+
+
+def _plain_spelling(text: str) -> str:
+    return with_suit_letters(text).strip().upper().replace("10", "T")
 
 
 def parse_card(card: object, error: type[HeartsError] = HeartsError) -> int:
     """The number of a card that is given as `"QS"`, `"qs"`, `"10d"`, `"♠Q"` or a number."""
     if isinstance(card, str):
-        name = card.strip().upper().replace("10", "T").translate(_SUIT_SYMBOLS)
-        if name in _BY_NAME:
+        if (name := _plain_spelling(card)) in _BY_NAME:
             return _BY_NAME[name]
     elif isinstance(card, Integral) and not isinstance(card, bool) and 0 <= int(card) < N_CARDS:
         return int(card)
@@ -81,12 +93,62 @@ def parse_card(card: object, error: type[HeartsError] = HeartsError) -> int:
 
 
 def parse_cards(cards: object, error: type[HeartsError] = HeartsError) -> list[int]:
-    """The numbers of a list of cards, or of one string such as `"2C QS"`."""
+    """The numbers of a list of cards, or of one string of them.
+
+    A string names each card (`"2C QS"`), or goes by suit (`"S:AQ4 H:K72"` or `"♠AQ4 ♥K72"`), or
+    is a hand in Portable Bridge Notation (`"AQ4.K72.J98.T653"`).
+    """
     if isinstance(cards, str):
-        cards = cards.replace(",", " ").split()
+        cards = _card_words(cards, error)
     if not isinstance(cards, Iterable):
         raise error(f"Expected a list of cards, such as ['2C', 'QS'], not {brief(cards)}.")
     return [parse_card(card, error) for card in cards]
+
+
+def _card_words(text: str, error: type[HeartsError]) -> list[str]:
+    """One word for each card, whichever way the text writes them."""
+    words = text.replace(",", " ").split()
+    plain = [_plain_spelling(word) for word in words]
+    if all(word in _BY_NAME for word in plain):
+        return words
+    if "." in text and not set(SUITS) & set("".join(plain)):
+        return _pbn_words(text, error)
+    if plain[0].startswith(tuple(SUITS)):
+        return _words_by_suit(words, error)
+    return words
+
+
+def _pbn_words(text: str, error: type[HeartsError]) -> list[str]:
+    holdings = "".join(_plain_spelling(text).split()).split(".")
+    if len(holdings) != len(SUITS) or not all(map(_HOLDING.fullmatch, holdings)):
+        raise error(
+            f"{brief(text)} is not a PBN hand. Write the ranks of spades, hearts, diamonds and "
+            "clubs with three dots between them, as in AQ4.K72.J98.T653."
+        )
+    by_suit = zip(_PBN_SUITS, holdings, strict=True)
+    return [rank + suit for suit, ranks in by_suit for rank in ranks if rank in RANKS]
+
+
+def _words_by_suit(words: list[str], error: type[HeartsError]) -> list[str]:
+    """Each rank belongs to the last suit named. A suit without ranks is void."""
+    names, suit = [], ""
+    for word in words:
+        plain = _plain_spelling(word)
+        holdings = re.split(f"[{SUITS}]:?", plain.removeprefix(":"))
+        # In `S:AQ 2H` the 2 could be a spade or a heart.
+        rank_before_suit = holdings[0] and len(holdings) > 1
+        if rank_before_suit or not all(map(_HOLDING.fullmatch, holdings)):
+            raise error(
+                f"Unknown cards {brief(word)}. Write each suit before its ranks, as in "
+                "S:AQ4 H:K72, or name each card, as in AS QS 4S."
+            )
+        for letter in plain:
+            if letter in SUITS:
+                suit = letter
+            elif letter in RANKS:
+                names.append(letter + suit)
+    # Suits alone are no hand, and may have been meant as all their cards.
+    return names or words
 
 
 def card_mask(cards: str | Iterable[str | int]) -> int:

@@ -3,13 +3,23 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from hearts_env.cards import CARD_NAMES, CLUBS, N_CARDS, N_RANKS, SUITS, parse_card, parse_cards
+from hearts_env.cards import (
+    CARD_NAMES,
+    CLUBS,
+    N_CARDS,
+    N_RANKS,
+    SUITS,
+    parse_card,
+    parse_cards,
+    with_suit_letters,
+)
 from hearts_env.game.card_options import CARDS, MAX_DEAL_POINTS, POINTS, CardPoints
 from hearts_env.support.checks import brief, slug
 from hearts_env.support.errors import HeartsError, MalformedActionError, RulesError
@@ -202,12 +212,10 @@ class Rules(Stored):
         elif isinstance(action, str):
             if action in self._actions:
                 return self._actions[action]
-            if slug(action) in self._actions:
-                return self._actions[slug(action)]
-            try:
+            if (spelling := slug(with_suit_letters(action))) in self._actions:
+                return self._actions[spelling]
+            with suppress(HeartsError):
                 return parse_card(action)
-            except HeartsError:
-                pass
         raise MalformedActionError(
             f"{brief(action)} is not an action. Give a whole number from 0 to {last}, "
             f"or a name from '2C' to {self.action_names[last]!r}."

@@ -8,7 +8,7 @@ from hearts_env.cards import CARD_NAMES, parse_cards
 from hearts_env.game.rules import Rules
 from hearts_env.support.checks import brief
 from hearts_env.support.errors import HeartsError
-from hearts_env.support.options import Kind, whole
+from hearts_env.support.options import Kind, errors_of, whole
 
 MAX_CHARACTERS = 10_000
 MAX_TOTAL = 10**8
@@ -51,7 +51,10 @@ def _entries(name: str, value: object) -> tuple[Any, ...]:
 
 
 def _cards(name: str, value: object) -> tuple[str, ...]:
-    return tuple(CARD_NAMES[card] for card in sorted(parse_cards(_entries(name, value))))
+    entries = _entries(name, value)
+    with errors_of(name):
+        cards = parse_cards(" ".join(entries) if isinstance(value, str) else entries)
+    return tuple(CARD_NAMES[card] for card in sorted(cards))
 
 
 def _totals(name: str, value: object) -> tuple[int, ...]:

@@ -4,6 +4,7 @@ Checks, command-line flags and the manual's tables are all made from these decla
 """
 
 import os
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, fields
@@ -14,6 +15,10 @@ import numpy as np
 from hearts_env.support.checks import brief, flag, number, one_of, whole_number
 from hearts_env.support.errors import HeartsError
 from hearts_env.support.files import parse_value
+
+# Digits in groups of three. Some countries write two thousand as 2.000, and others write two so.
+_GROUPED_DIGITS = re.compile(r"\s*[+-]?[1-9][0-9]{0,2}([.,][0-9]{3})+\s*")
+_DIGITS_WITH_A_COMMA = re.compile(r"\s*[+-]?[0-9.]*,[0-9.,]+\s*")
 
 
 @dataclass(frozen=True)
@@ -70,19 +75,36 @@ def errors_of(name: str) -> Iterator[None]:
 
 
 def whole(low: int, high: int) -> Kind:
-    """A whole number, which may be written as 1e6."""
+    """A whole number, which may be typed as 1e6, but not as 2.000 or 2,500."""
 
     def parse(name: str, value: object) -> int:
+        if isinstance(value, str) and _GROUPED_DIGITS.fullmatch(value):
+            raise HeartsError(
+                f"{name} cannot be {brief(value)}: a point or a comma may mark thousands or a "
+                f"fraction. Write the number without one, as in {re.sub('[.,]', '', value)[:30]}."
+            )
         if isinstance(value, float | np.floating) and value.is_integer():
             value = int(value)
         return whole_number(name, value, low, high)
 
-    return Kind(parse, f"{low:,} to {high:,}", from_text=_typed_number)
+    def from_text(text: str) -> Any:
+        return text if _GROUPED_DIGITS.fullmatch(text) else _typed_number(text)
+
+    return Kind(parse, f"{low:,} to {high:,}", from_text=from_text)
 
 
 def real(low: float, high: float) -> Kind:
-    allowed = f"{low:,} to {high:,}"
-    return Kind(lambda name, value: number(name, value, low, high), allowed, (), _typed_number)
+    """Any number, with a point before its decimals."""
+
+    def parse(name: str, value: object) -> float:
+        if isinstance(value, str) and _DIGITS_WITH_A_COMMA.fullmatch(value):
+            raise HeartsError(
+                f"{name} cannot be {brief(value)}: a comma may mark thousands or a fraction. "
+                "Write the number without one, as in 2500 or 0.25."
+            )
+        return number(name, value, low, high)
+
+    return Kind(parse, f"{low:,} to {high:,}", from_text=_typed_number)
 
 
 def choice(*names: str) -> Kind:

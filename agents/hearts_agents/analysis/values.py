@@ -1,5 +1,6 @@
 """Every legal action's worth: all are tried in the same worlds, and compared world by world."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +17,7 @@ from hearts_agents.analysis.winning import winning_chances
 from hearts_agents.options import Floats, Ints, Options
 from hearts_agents.search.rollouts import SearchAgent
 from hearts_env import HeartsError, View
+from hearts_env.cards import CARD_NAMES, parse_card
 from hearts_env.players import AgentSpec
 from hearts_env.support.checks import one_of
 from hearts_env.support.columns import columns
@@ -58,6 +60,8 @@ class Analysis:
 
     def __getitem__(self, action: str) -> ActionValue:
         values = {each.action: each for each in self.actions}
+        with suppress(HeartsError):
+            action = CARD_NAMES[parse_card(action)]
         return values[one_of("legal action", action, values)]
 
     def __str__(self) -> str:

@@ -20,6 +20,7 @@ from hearts_app.commands.options import (
     clean_output,
     rule_options,
     typed_flags,
+    whole_flag,
 )
 from hearts_env import FileError, HeartsError, Position, make_agent, variant
 from hearts_env.game import describe
@@ -66,9 +67,14 @@ def add_to(commands: Commands) -> None:
     )
     add = parser.add_argument
     add("file", metavar="FILE")
-    add("--game", type=int, default=1, metavar="N", help="from 1 (default: 1)")
-    add("--seat", type=int, metavar="S", help="from 0 (default: yours in `hearts play`, or 0)")
-    add("--deal", type=int, metavar="N", help="only this deal of a match, from 0")
+    add("--game", type=whole_flag, default=1, metavar="N", help="from 1 (default: 1)")
+    add(
+        "--seat",
+        type=whole_flag,
+        metavar="S",
+        help="from 0 (default: yours in `hearts play`, or 0)",
+    )
+    add("--deal", type=whole_flag, metavar="N", help="only this deal of a match, from 0")
     _add_search_flags(parser)
     parser.set_defaults(run=run_review)
 
@@ -77,8 +83,8 @@ def _add_search_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--agent", default=DEFAULT_SEARCHER, help="a searcher or a player (default: %(default)s)")
     add("--by", metavar="|".join(MEASURES), help="what ranks the actions (default: points)")
-    add("--worlds", type=int, metavar="N", help="more give narrower intervals")
-    add("--seed", type=int, metavar="N", help="for the worlds (default: 0)")
+    add("--worlds", type=whole_flag, metavar="N", help="more give narrower intervals")
+    add("--seed", type=whole_flag, metavar="N", help="for the worlds (default: 0)")
     add("--json", action="store_true", help="print one JSON object")
 
 

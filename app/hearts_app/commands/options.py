@@ -7,12 +7,21 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from typing import Any, TypeAlias
 
-from hearts_env import Rules, RulesError
-from hearts_env.support.checks import brief, one_of, whole_number
+from hearts_env import HeartsError, Rules, RulesError
+from hearts_env.support.checks import MAX_SEED, brief, one_of, whole_number
 from hearts_env.support.files import parse_value
-from hearts_env.support.options import options_of
+from hearts_env.support.options import options_of, whole
 
 Commands: TypeAlias = "argparse._SubParsersAction[Any]"
+
+
+def whole_flag(text: str) -> int:
+    """The `type` of a flag that takes a whole number, whose range is checked where it is used."""
+    kind = whole(-MAX_SEED, MAX_SEED)
+    try:
+        return kind.parse("the value", kind.from_text(text))
+    except HeartsError as error:
+        raise argparse.ArgumentTypeError(str(error).removesuffix(".")) from None
 
 
 def add_rule_flags(parser: argparse.ArgumentParser, default: str = "standard") -> None:
@@ -30,7 +39,13 @@ def add_rule_flags(parser: argparse.ArgumentParser, default: str = "standard") -
 
 def add_browser_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--port", type=int, default=0, metavar="P", help="on 127.0.0.1 (default: any that is free)")
+    add(
+        "--port",
+        type=whole_flag,
+        default=0,
+        metavar="P",
+        help="on 127.0.0.1 (default: any that is free)",
+    )
     add("--no-browser", action="store_true", help="only print the address")
 
 
@@ -44,7 +59,10 @@ def rule_options(flags: Iterable[str]) -> dict[str, Any]:
         key, equals, text = each.partition("=")
         if not equals:
             raise RulesError(f"--rule takes OPTION=VALUE, such as players=5, not {brief(each)}.")
-        option, value = one_of("rule option", key, options_of(Rules), RulesError), parse_value(text)
+        option = one_of("rule option", key, options_of(Rules), RulesError)
+        value = parse_value(text)
+        if isinstance(value, float):
+            value = options_of(Rules)[option].kind.from_text(text)
         if option == "card_points" and isinstance(value, str):
             entries = [re.split("[:=]", entry) for entry in value.strip("{} ").split(",")]
             if all(len(entry) == 2 for entry in entries):
