@@ -1,6 +1,7 @@
 """Playing whole episodes, and keeping each seat's decisions for a learner."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from hearts_env.engine.backends.batch import Flags, Ints
 from hearts_env.engine.state import NOBODY
 from hearts_env.players.agent import Agent
-from hearts_env.players.resolver import make_agent
+from hearts_env.players.resolver import AgentSpec, make_agent
 from hearts_env.players.seating import Seating
 from hearts_env.support.checks import flag, whole_number
 from hearts_env.support.errors import HeartsError
@@ -20,6 +21,7 @@ from hearts_env.tables.view import View
 
 Array = NDArray[Any]
 Policy = Callable[[View, np.random.Generator], Any]
+Player = AgentSpec | Policy
 
 MAX_EPISODES = 10**6
 _BY_DECISION = ("table", "seat", "player", "observations", "masks", "actions")
@@ -89,11 +91,11 @@ class Trajectories:
 
 def collect(
     tables: Tables,
-    players: Sequence[Any],
+    players: Player | Sequence[Player],
     rng: np.random.Generator,
     *,
     seats: ArrayLike | None = None,
-    record: Sequence[int] | None = None,
+    record: int | Sequence[int] | None = None,
     episodes: int = 1,
     forced: bool = True,
     observe: Callable[[Tables, Ints], Array] = Tables.observe,
@@ -101,32 +103,32 @@ def collect(
     """Play each table to the end of its episode, `episodes` times.
 
     Args:
-        players: agents, their specs, or functions `policy(view, rng)`. A function returns actions,
-            or actions and a dict of arrays with a row for each, which are kept as `extras`.
+        players: an agent, a spec or a function `policy(view, rng)`, or a list of them. A function
+            returns actions, or actions and a dict of arrays with a row for each, which are kept
+            as `extras`.
         seats: (n, players), or one row for all: each seat's place in `players`. By default
             `players` has one for each seat, or one for all.
         record: the places of the players whose decisions are kept. By default, all.
         forced: whether to keep the moves that had no alternative.
         observe: what to keep as the observation of each table's seat, such as `Tables.state`.
     """
-    if isinstance(players, str) or not isinstance(players, Sequence) or not players:
-        raise HeartsError("players must be a list of agents or functions.")
-    places = range(len(players)) if record is None else record
-    recorded = [whole_number("Each of record", each, 0, len(players) - 1) for each in places]
+    listed = _listed(players)
+    if not listed:
+        raise HeartsError("players is empty. Give an agent, a spec or a function.")
+    places = range(len(listed)) if record is None else _listed(record)
+    recorded = [whole_number("Each of record", each, 0, len(listed) - 1) for each in places]
     episodes, forced = whole_number("episodes", episodes, 1, MAX_EPISODES), flag("forced", forced)
-    agents = [
-        _Function(each) if _is_function(each) else make_agent(each, tables.rules)
-        for each in players
-    ]
-    try:
-        recorder = _Recorder(tables, agents, _seats(seats, len(players), tables), recorded, observe)
+    with ExitStack() as stack:
+        agents = list[Agent]()
+        for given in listed:
+            agent = _Function(given) if _is_function(given) else make_agent(given, tables.rules)
+            agents.append(agent)
+            if agent is not given:
+                stack.callback(agent.close)
+        recorder = _Recorder(tables, agents, _seats(seats, len(listed), tables), recorded, observe)
         for _ in range(episodes):
             with tables._pausing_at_the_end():
                 recorder.play_episode(rng)
-    finally:
-        for agent, given in zip(agents, players, strict=True):
-            if agent is not given:
-                agent.close()
     found = recorder.trajectories()
     return found if forced else found.keep(found.masks.sum(1) > 1)
 
@@ -222,6 +224,11 @@ class _Recorder:
                     raise HeartsError(f"The extra {name} must have a row for each row of the view.")
             joined[name] = np.concatenate(parts)
         return joined
+
+
+def _listed(one_or_many: Any) -> list[Any]:
+    many = isinstance(one_or_many, Iterable) and not isinstance(one_or_many, str | Mapping)
+    return list(one_or_many) if many and not callable(one_or_many) else [one_or_many]
 
 
 def _is_function(player: object) -> bool:

@@ -84,10 +84,20 @@ def test_any_mix_of_players_with_extras(rng):
     assert (found.deals, found.observations.shape[1]) == (4, Tables().state().shape[1])
 
 
+@pytest.mark.parametrize("player", [lowest, "duck", make_agent("duck")])
+def test_one_player_without_a_list_plays_every_seat(player, rng):
+    def found(players, **more):
+        return collect(Tables(seed=0, backend="numpy"), players, rng, **more)
+
+    assert found(player).actions.tolist() == found([player] * 4).actions.tolist()
+    assert set(found([player] * 4, record=2).seat) == {2}
+
+
 @pytest.mark.parametrize(
     ("players", "more", "message"),
     [
-        ("duck", {}, "must be a list"),
+        ([], {}, "players is empty"),
+        ({"mine": "duck"}, {}, "An agent is a name, a path or an Agent"),
         (["duck", "duck"], {}, "Give one player or 4"),
         (["duck"], {"seats": [0, 0, 0, 1]}, "places in players"),
         (["duck"], {"record": []}, "No recorded player"),
