@@ -63,8 +63,6 @@ def register_environments() -> None:
         "Hearts-v0",
         entry_point="hearts_env.adapters.single:HeartsGymEnv",
         vector_entry_point="hearts_env.adapters.vector:HeartsVectorEnv",
-        # Checkers and many learners ignore masks.
-        kwargs={"on_illegal": "substitute"},
         # The environment checks its own use, and wrappers would hide `action_masks`.
         order_enforce=False,
         disable_env_checker=True,

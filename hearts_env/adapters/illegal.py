@@ -6,6 +6,11 @@ from hearts_env.support.checks import one_of
 from hearts_env.support.errors import IllegalActionError
 from hearts_env.support.pickles import Stored
 
+_ADVICE = (
+    "Choose among the actions that the action mask allows. For a checker that ignores masks, make "
+    'the environment with on_illegal="substitute".'
+)
+
 
 class IllegalActions(Stored):
     """No penalty is on offer: ending the game for -1 would be cheaper than taking the queen."""
@@ -15,9 +20,9 @@ class IllegalActions(Stored):
         self._warned = False
 
     def excuse(self, error: IllegalActionError) -> None:
-        """Raise `error`, or else warn of the first one."""
+        """Raise `error` with advice or, if legal actions are substituted, warn the first time."""
         if not self.substitute:
-            raise error
+            raise IllegalActionError(f"{error} {_ADVICE}") from None
         if not self._warned:
             warnings.warn(f"{error} Such actions are replaced by legal ones.", stacklevel=4)
             self._warned = True

@@ -60,8 +60,11 @@ class SimpleAgent(Agent):
 
     @abstractmethod
     def choose(self, turn: Turn, rng: np.random.Generator) -> str:
-        """One of `turn.legal`."""
+        """One of `turn.legal`. It is called only when there are at least two to choose from."""
 
     def act(self, view: View, rng: np.random.Generator) -> NDArray[np.int64]:
-        choices = [self.choose(turn, rng) for turn in turns_of(view)]
+        choices = [
+            self.choose(turn, rng) if len(turn.legal) > 1 else turn.legal[0]
+            for turn in turns_of(view)
+        ]
         return np.array([view.rules.parse_action(choice) for choice in choices], np.int64)

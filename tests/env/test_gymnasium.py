@@ -23,8 +23,7 @@ def make(**settings):
 
 
 def make_vec(num_envs, **settings):
-    settings = {"opponents": "duck", "on_illegal": "raise"} | settings
-    return gymnasium.make_vec("Hearts-v0", num_envs, **settings)
+    return gymnasium.make_vec("Hearts-v0", num_envs, **{"opponents": "duck"} | settings)
 
 
 def any_legal(masks, rng):
@@ -48,7 +47,7 @@ def play_episode(env):
     ids=str,
 )
 def test_gymnasiums_checker_passes(settings):
-    env = make(**{"opponents": "random"} | settings)
+    env = make(**{"opponents": "random", "on_illegal": "substitute"} | settings)
     check_env(env, skip_render_check="render_mode" not in settings)
     assert env.observation_space.contains(env.reset()[0])
 
@@ -110,6 +109,18 @@ def test_each_opponent_sits_where_it_is_listed():
     env.reset()
     play_episode(env)
     assert (left.seats, right.seats) == ({3}, {1})
+
+
+def test_a_simple_agent_is_asked_only_when_it_has_a_choice():
+    class Counting(hearts_env.SimpleAgent):
+        def choose(self, turn, rng):
+            choices.append(len(turn.legal))
+            return turn.legal[0]
+
+    choices, env = [], make(opponents=["duck", Counting(), "duck"], seat=0)
+    env.reset(options=A_SUIT_EACH)
+    play_episode(env)
+    assert choices == list(range(13, 1, -1))
 
 
 @pytest.mark.parametrize("mode", MODES)
@@ -182,19 +193,30 @@ def test_the_learner_sees_its_own_seat_and_no_mask_at_the_end():
         env.step(0)
 
 
-def test_the_registered_environment_substitutes_only_for_illegal_actions():
-    envs = gymnasium.make_vec("Hearts-v0", 2, seat=0)
+@pytest.mark.parametrize("kind", ["single", "vector", "sync", "sb3"])
+def test_an_illegal_action_raises_by_default_and_the_game_goes_on(kind):
+    if kind == "sb3":
+        env = hearts_env.sb3_env(1, opponents="duck", seat=0)
+        env.set_options(A_SUIT_EACH)
+        env.reset()
+    else:
+        mode = "sync" if kind == "sync" else None
+        env = make(seat=0) if kind == "single" else make_vec(1, seat=0, vectorization_mode=mode)
+        env.reset(options=A_SUIT_EACH)
+    two_of_clubs, three_of_clubs = np.array([[0], [1]])
+    with pytest.raises(IllegalActionError, match=r'must be 2C.*mask.*on_illegal="substitute"'):
+        env.step(three_of_clubs)
+    assert env.step(two_of_clubs)[0]["action_mask"].sum() == 12
+
+
+def test_on_request_only_illegal_actions_are_substituted():
+    envs = make_vec(2, seat=0, on_illegal="substitute")
     envs.reset(options=A_SUIT_EACH)
     with pytest.warns(UserWarning, match="does not hold AS"):
         assert envs.step(["AS", "2C"])[4]["illegal_actions"].tolist() == [1, 0]
     with pytest.raises(MalformedActionError, match="table 1"):
         envs.step([51, 52])
     assert envs.step(["3C", "3C"])[4]["illegal_actions"].tolist() == [1, 0]
-
-    strict = make(seat=0, on_illegal="raise")
-    strict.reset(options=A_SUIT_EACH)
-    with pytest.raises(IllegalActionError, match="first lead must be 2C"):
-        strict.step("3C")
 
 
 def test_an_opponents_bad_move_is_not_blamed_on_the_learner():

@@ -48,7 +48,7 @@ class Masked(TorchRLModule, ValueFunctionAPI):  # type: ignore[misc]
 
 def train(steps: int) -> None:
     # Paying for each trick as it is taken makes the first lessons quick to learn.
-    settings = {"opponents": "random", "pay": "trick", "on_illegal": "raise"}
+    settings = {"opponents": "random", "pay": "trick"}
     config = (
         PPOConfig()
         # The checks of the environment take actions that ignore the masks.

@@ -34,7 +34,7 @@ def network() -> Net:
 def make_env() -> gymnasium.Env[Any, Any]:
     """Tianshou calls the two parts of an observation `obs` and `mask`."""
     # Paying for each trick as it is taken makes the first lessons quick to learn.
-    env = gymnasium.make("Hearts-v0", opponents="random", pay="trick", on_illegal="raise")
+    env = gymnasium.make("Hearts-v0", opponents="random", pay="trick")
     parts: Any = env.observation_space
     return gymnasium.wrappers.TransformObservation(
         env,

@@ -38,7 +38,6 @@ def train(steps: int) -> None:
         TABLES,
         opponents="random",
         pay="trick",
-        on_illegal="raise",
         autoreset_mode="disabled",
     )
     env = GymWrapper(tables, categorical_action_encoding=True)
