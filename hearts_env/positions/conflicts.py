@@ -1,7 +1,6 @@
 """Refusing a position that cannot be, with the card and the rule."""
 
 from collections import Counter
-from typing import Any
 
 import numpy as np
 
@@ -9,18 +8,20 @@ from hearts_env.cards import CARD_NAMES, N_CARDS, card_names, suit_cards
 from hearts_env.engine.backends.batch import Flags, Ints
 from hearts_env.engine.state import NOBODY
 from hearts_env.game.rules import CARDS_PASSED, Rules
+from hearts_env.positions.facts import Facts
 from hearts_env.positions.public_play import DRAW_HINT, PublicPlay
 from hearts_env.sampling.clues import Clues, read_clues
 from hearts_env.support.errors import HeartsError
 from hearts_env.tables.refusals import SUIT_NAMES
+from hearts_env.tables.score_sheet import check_partners
 from hearts_env.tables.view import View
 
 MOST_REASONS = 3
 
 
-def check_alone(told: Any) -> None:
+def check_alone(told: Facts) -> None:
     """What can be checked without following the play."""
-    rules: Rules = told.rules
+    rules = told.rules
     mechanisms = {
         "drawn": rules.stock != "none",
         "widow": rules.widow != "none",
@@ -31,7 +32,7 @@ def check_alone(told: Any) -> None:
     for name, exists in mechanisms.items():
         if not exists and (getattr(told, name) or (name, told.bidder) == ("bidder", 0)):
             raise HeartsError(f"{name} has no meaning in {rules.name}. Leave it out.")
-    for name in ("seat", "bidder"):
+    for name in ("seat", "bidder", "opener"):
         if (getattr(told, name) or 0) >= rules.players:
             raise HeartsError(f"{name} must be from 0 to {rules.players - 1}.")
     _check_the_match(told, rules)
@@ -48,21 +49,23 @@ def check_alone(told: Any) -> None:
         raise HeartsError(f"{card} is {where}, but the deck has only {deck[card]}.")
 
 
-def _check_the_match(told: Any, rules: Rules) -> None:
+def _check_the_match(told: Facts, rules: Rules) -> None:
     if told.totals is None:
         if told.deals_played:
             raise HeartsError("deals_played belongs to a match. Give the totals too.")
-    elif len(told.totals) != rules.players:
+        return
+    if len(told.totals) != rules.players:
         raise HeartsError(f"totals must be {rules.players} numbers, not {len(told.totals)}.")
-    elif rules.target and max(told.totals) >= rules.target:
+    if rules.target and max(told.totals) >= rules.target:
         raise HeartsError(
             f"A total of {max(told.totals)} is too high: {rules.target} ends a match."
         )
-    elif rules.deals and (told.deals_played or 0) >= rules.deals:
+    if rules.deals and (told.deals_played or 0) >= rules.deals:
         raise HeartsError(f"deals_played is too high: a match ends after {rules.deals} deals.")
+    check_partners(rules, np.array(told.totals))
 
 
-def check_with_play(told: Any, view: View, play: PublicPlay) -> None:
+def check_with_play(told: Facts, view: View, play: PublicPlay) -> None:
     _check_own_cards(told, view)
     _check_counts(told, view)
     if play.must_follow and not view.hand[0] & suit_cards(view.led_suit[0]):
@@ -76,10 +79,13 @@ def check_with_play(told: Any, view: View, play: PublicPlay) -> None:
         _check_first_trick_of_taker(view, clues, play)
 
 
-def _check_own_cards(told: Any, view: View) -> None:
+def _check_own_cards(told: Facts, view: View) -> None:
     """The cards that came to the seat are its own, and those that it passed are not."""
     seat, players = int(view.seat[0]), view.rules.players
     own = Counter(told.hand + told.discards) + _played_by(view, seat)
+    if view.rules.stock != "none":
+        # When a deal ends early, the last seat in takes its own hand without playing it.
+        own += Counter(card_names(view.taken[0, seat] & ~view.gone[0]))
     taken_up = told.widow if view.rules.widow == "exchange" else ()
     for name, cards in (("received", told.received), ("drawn", told.drawn), ("widow", taken_up)):
         for card in Counter(cards) - own:
@@ -95,7 +101,7 @@ def _check_own_cards(told: Any, view: View) -> None:
         )
 
 
-def _check_counts(told: Any, view: View) -> None:
+def _check_counts(told: Facts, view: View) -> None:
     rules, seat = view.rules, view.seat[0]
     spare = (len(rules.deck) - rules.cards_dealt) * (view.widow_seat[0] == seat)
     exchanges = rules.widow == "exchange"

@@ -4,12 +4,13 @@ import json
 import re
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any
+from typing import Any, cast
 
 from hearts_env.cards import card_names
 from hearts_env.game.rules import MAX_DEALS, MAX_PLAYERS, Rules
 from hearts_env.game.variants import variant
 from hearts_env.positions.building import build_view
+from hearts_env.positions.facts import Facts
 from hearts_env.positions.notation import (
     CARDS,
     MAX_CHARACTERS,
@@ -74,6 +75,9 @@ class Position:
     )
     pot: int = option(0, whole(0, MAX_TOTAL), "The chips that earlier deals left in the pot.")
     bidder: int | None = option(None, _SEAT, "The seat that names the suit without an auction.")
+    opener: int | None = option(
+        None, _SEAT, "The seat that made the first move in plays. By default, one that fits."
+    )
 
     def __post_init__(self) -> None:
         rules = variant(self.rules)
@@ -92,7 +96,7 @@ class Position:
 
     def view(self, *, backend: str = "auto") -> View:
         """A `View` of one row. If there can be none, `HeartsError` names the card and the rule."""
-        return build_view(self, backend)
+        return build_view(cast(Facts, self), backend)
 
     @classmethod
     def parse(cls, line: str) -> "Position":
@@ -122,6 +126,8 @@ class Position:
         events = zip(view.events.actions[0].tolist(), view.events.draws[0].tolist(), strict=True)
         told_draws = rules.stock == "draw_to_follow"
         bids = view.bids[0] if rules.auction else view.bids[0] * 0
+        # Either partner may have made these plays, and no card is left in hand to tell which.
+        at_a_teams_moon = rules.teams and view.in_phase("moon")[0]
         return cls(
             rules,
             seat=int(view.seat[0]),
@@ -137,6 +143,7 @@ class Position:
             deals_played=deals_played if view.whole_match and deals_played != deal else None,
             pot=int(view.pot[0] - bids.max() * (bids.min() >= 0)),
             bidder=int(view.bidder[0]) if bids.max() < 0 <= view.bidder[0] else None,
+            opener=int(view.events.seats[0, 0]) if at_a_teams_moon else None,
         )
 
 

@@ -1,9 +1,8 @@
-"""A table as a spectator sees it, with every hand face up: as text, as HTML or as a picture."""
+"""A table as a spectator sees it, with every hand face up: as text or as a picture."""
 
 import warnings
 from typing import Any
 
-from hearts_env.rendering.scene import scene_of
 from hearts_env.rendering.text import as_text
 from hearts_env.support.checks import one_of
 from hearts_env.support.extras import require
@@ -23,7 +22,7 @@ def check_mode(render_mode: str | None) -> str | None:
 
 def render(tables: Tables, table: int, mode: str | None) -> Any:
     """Text in mode `ansi`, and pixels in mode `rgb_array`. Mode `human` prints the text."""
-    scene = scene_of(tables, table)
+    scene = tables._scene(table)
     if mode == "ansi":
         return as_text(scene)
     if mode == "rgb_array":

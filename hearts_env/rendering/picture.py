@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
-from hearts_env.rendering.scene import RED_SUITS, Scene, Seat, face
+from hearts_env.tables.scene import RED_SUITS, Scene, Seat, face
 
 WIDTH, MARGIN, LINE, ROW = 800, 16, 20, 64
 CARD_WIDTH, CARD_HEIGHT = 38, 54

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from hearts_env.cards import SUITS
-from hearts_env.rendering.scene import Scene, Seat
+from hearts_env.tables.scene import Scene, Seat
 
 
 def as_text(scene: Scene) -> str:

@@ -61,12 +61,16 @@ def read_clues(view: View) -> Clues:
     owner = np.where(passed, receiver, owner)
     received = _pick_copies(view.received, view.received_twice, play, owner == viewer, face_down)
 
+    # When a deal with a stock ends early, the last seat in takes its own hand and the stock. So at
+    # the choice of a moon, cards that the viewer neither holds nor played may have been its own.
+    took_the_rest = (view.taken[rows, viewer] & ~view.gone[:, None] != 0) & (rules.stock != "none")
+    owner = np.where(took_the_rest & received, viewer, owner)
+
     slot_holder, item_owner = holder[:, :, None], owner[:, None, :]
     in_hand_since, drawn_for = acquired[:, :, None], suit_drawn_for[:, :, None]
     unbanned = in_hand_since > play.last_ban[rows, holder]
-    allowed = np.where(
-        item_owner == NOBODY, slot_holder != viewer[:, None], slot_holder == item_owner
-    )
+    takes_unknown_cards = (slot_holder != viewer[:, None]) | took_the_rest[:, None]
+    allowed = np.where(item_owner == NOBODY, takes_unknown_cards, slot_holder == item_owner)
     allowed &= (slot_holder == NOBODY) | discarded[:, :, None] | unbanned
     allowed &= (in_hand_since < play.time[:, None]) | (rules.stock == "none")
     allowed &= ~(discarded[:, :, None] & (played | held)[:, None])

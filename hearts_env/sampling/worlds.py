@@ -1,6 +1,7 @@
 """From placings of the cards to tables that stand where the view does."""
 
 from collections.abc import Callable
+from typing import cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,6 +16,7 @@ from hearts_env.sampling.clues import Clues, read_clues
 from hearts_env.sampling.matching import LEAST_WEIGHT, first_placing, shuffled
 from hearts_env.support.checks import whole_number
 from hearts_env.support.errors import HeartsError
+from hearts_env.tables.encodings import Encoding
 from hearts_env.tables.tables import Tables
 from hearts_env.tables.view import View
 
@@ -185,7 +187,7 @@ def _dealt(view: View, source: Ints, decks: Ints, reward: str, seed: int) -> Tab
         autoreset=False,
         backend=view._batch.name,
         threads=view._batch.threads,
-        encoding=view._encoding or "default",
+        encoding=cast(Encoding | None, view._encoding) or "default",
     )
     asked = (view.bids >= 0) & view.rules.auction
     start = {

@@ -10,6 +10,7 @@ from hearts_env.game.rules import Rules
 from hearts_env.support.checks import brief, whole_number
 from hearts_env.support.errors import HeartsError, MalformedActionError
 from hearts_env.support.machine import memory_bytes
+from hearts_env.tables.score_sheet import check_partners
 
 _ALWAYS_FITS = 2**26
 MAX_TOTAL = 10**6
@@ -71,8 +72,7 @@ def match_totals(totals: ArrayLike, tables: int, rules: Rules, episode: str) -> 
         raise HeartsError(f"totals must be a whole number for each seat, not {brief(totals)}.")
     for extreme in (array.min(initial=0), array.max(initial=0)):
         whole_number("Each of totals", int(extreme), -MAX_TOTAL, (rules.target or MAX_TOTAL) - 1)
-    if rules.teams and (array != array[..., np.arange(rules.players) % rules.teams]).any():
-        raise HeartsError("Partners score together, so their totals must be equal.")
+    check_partners(rules, array)
     return array
 
 

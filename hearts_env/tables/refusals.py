@@ -1,12 +1,13 @@
 """Saying which rule forbids an action."""
 
-from typing import TYPE_CHECKING
+from typing import cast
 
 from hearts_env.cards import CARD_NAMES, N_CARDS
+from hearts_env.engine.backends.batch import Batch
+from hearts_env.engine.backends.numpy.rows import rows_of
 from hearts_env.engine.rules.tricks import first_trick_limit, narrowed, suit_limit
-
-if TYPE_CHECKING:
-    from hearts_env.tables.view import View
+from hearts_env.engine.state import PHASE_NAMES, Table
+from hearts_env.game.rules import Rules
 
 SUIT_NAMES = ("clubs", "diamonds", "hearts", "spades")
 
@@ -20,23 +21,23 @@ _TASKS = {
 }
 
 
-def why_illegal(view: "View", action: int) -> str:
-    """Why the seat to act in a one-row view may not take an action that its mask rules out."""
-    name, phase, seat = view.rules.action_names[action], str(view.phase[0]), view.seat[0]
+def why_illegal(rules: Rules, table: Batch, seat: int, action: int) -> str:
+    """Why the seat to act at a lone table may not take an action that its mask rules out."""
+    name, phase = rules.action_names[action], PHASE_NAMES[table["phase"][0]]
     if action < N_CARDS and phase in ("pass", "discard", "play"):
-        if not view.hand[0] >> action & 1:
+        if not table["hand"][0, seat] >> action & 1:
             return f"seat {seat} does not hold {name}"
-        return _why_not_playable(view, action)
+        return _why_not_playable(rules, table, seat, action)
     if phase == "bid" and name.startswith("bid"):
-        return f"a bid must be above the highest so far, {view.bids[0].max()}"
+        return f"a bid must be above the highest so far, {table['high_bid'][0]}"
     return f"seat {seat} must now {_TASKS[phase]}"
 
 
-def _why_not_playable(view: "View", card: int) -> str:
+def _why_not_playable(rules: Rules, table: Batch, seat: int, card: int) -> str:
     """The first of the engine's limits that takes the card out of the hand."""
-    rules, (r, t, _) = view.rules, view._position
-    first, led, penalties = t.tricks_done == 0, view.led_suit[0], SUIT_NAMES[t.penalty_suit[0]]
-    cards = narrowed(view.hand, suit_limit(r, t.led_suit, first))
+    r, t = table.spec, cast(Table, rows_of(table))
+    first, led, penalties = t.tricks_done == 0, t.led_suit[0], SUIT_NAMES[t.penalty_suit[0]]
+    cards = narrowed(table["hand"][:, seat], suit_limit(r, t.led_suit, first))
     if not cards[0] >> card & 1:
         if led >= 0:
             return f"a seat that holds {SUIT_NAMES[led]} must follow suit"

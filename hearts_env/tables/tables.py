@@ -28,6 +28,8 @@ from hearts_env.tables.deck_queues import DeckQueues
 from hearts_env.tables.encodings import DefaultEncoding, Encoding, find_encoding
 from hearts_env.tables.finished_deals import RewardFunction, pay_by_function
 from hearts_env.tables.full_state import full_state
+from hearts_env.tables.notebook import as_html
+from hearts_env.tables.scene import Scene, scene_from
 from hearts_env.tables.stored import restored_batch, stored_batch
 from hearts_env.tables.view import Packed, View, empty_packed
 
@@ -108,9 +110,7 @@ class Tables(Stored):
         return f"Tables({self.rules.name!r}, {len(self)}, episode={self.episode!r})"
 
     def _repr_html_(self) -> str:
-        from hearts_env.rendering.html import as_html
-
-        return as_html(self)
+        return as_html(self._scene, len(self))
 
     @property
     def backend(self) -> str:
@@ -316,6 +316,11 @@ class Tables(Stored):
         rows = self._rows(where)
         seats = self.seat.take(rows) if seat is None else self._seats(seat).take(rows)
         return View(self.rules, seats, self._batch.hidden_copy(rows, seats), encoding)
+
+    def _scene(self, table: int) -> Scene:
+        one = self.copy([table])
+        views = [one.view(seat) for seat in range(self.rules.players)]
+        return scene_from(views, one.decks()[0].tolist())
 
     def _advance(
         self, actions: Ints | None, where: Flags | None, *more: Seated | NDArray[Any] | None

@@ -1,7 +1,7 @@
 """`View`: what one seat at each of many tables may know."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar, overload
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,9 +21,6 @@ from hearts_env.game.rules import Rules
 from hearts_env.support.pickles import Stored
 from hearts_env.tables.refusals import why_illegal
 from hearts_env.tables.stored import restored_batch, stored_batch
-
-if TYPE_CHECKING:
-    from hearts_env.tables.encodings import Encoding
 
 Value = TypeVar("Value")
 
@@ -49,6 +46,12 @@ class Packed(NamedTuple):
 
     masks: Ints
     numbers: Bytes
+
+
+class Encoder(Protocol):
+    """All that a view needs of an `Encoding`."""
+
+    def encode(self, view: "View") -> NDArray[Any]: ...
 
 
 class _Known(Generic[Value]):
@@ -153,7 +156,7 @@ class View(Stored):
     """Who has bid highest, or holds the right to name the suit from an earlier deal."""
 
     def __init__(
-        self, rules: Rules, seat: Ints, hidden: Batch, encoding: "Encoding | None" = None
+        self, rules: Rules, seat: Ints, hidden: Batch, encoding: Encoder | None = None
     ) -> None:
         self.rules, self.seat, self._batch, self._encoding = rules, seat, hidden, encoding
 
@@ -243,9 +246,9 @@ class View(Stored):
 
     def why_illegal(self, action: int) -> str:
         """For a view of one row: the rule that forbids an action which its mask rules out."""
-        return why_illegal(self, action)
+        return why_illegal(self.rules, self._batch, int(self.seat[0]), action)
 
-    def observe(self, encoding: "Encoding | None" = None) -> NDArray[Any]:
+    def observe(self, encoding: Encoder | None = None) -> NDArray[Any]:
         """(n, size): the observation in `encoding`, by default in that of the view's tables.
 
         The views that environments and tournaments give to agents use the default encoding.

@@ -75,6 +75,48 @@ def test_so_it_does_for_the_choice_of_a_moon():
     assert_the_text_gives_it_back(game.view())
 
 
+def moon_choices(name, **options):
+    """Tables that wait for a shooter's choice. With two moon cards, many deals end so."""
+    rules = variant(name, moon="choose", moon_cards="QS 4H", **options)
+    tables, rng = Tables(rules, 64, seed=0, backend="numpy"), np.random.default_rng(0)
+    while (waiting := tables.view().in_phase("moon")).sum() < 8:
+        tables.step(random_actions(tables, rng), where=~waiting)
+    return tables.copy(np.flatnonzero(waiting))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("partnership", {}),
+        ("partnership", {"passing": "none", "players": 6}),
+        ("domino", {"passing": "left"}),
+        ("domino", {"teams": 2}),
+        ("domino", {"stock": "draw_after_trick", "players": 5}),
+        ("heartsette", {"teams": 2}),
+    ],
+)
+def test_a_choice_of_moon_has_a_position_and_worlds_for_every_seat(name, options, rng):
+    tables = moon_choices(name, **options)
+    for row in range(4):
+        assert_the_text_gives_it_back(tables.view()[row])
+    for seat in range(tables.rules.players):
+        view = tables.view(seat)
+        assert whole_state(sample_worlds(view, 1, rng).view(seat)) == whole_state(view)
+
+
+def test_at_a_teams_moon_the_opener_tells_which_partner_made_which_plays():
+    game = Game("partnership", "2C 3H", "AC AH", "3C 2H", "4C 4H", moon="choose")
+    position = Position.of(game.play("2C AC 3C 4C  AH 2H 4H 3H").view())
+    assert (position.seat, position.opener) == (1, 0)
+    assert replace(position, seat=None, opener=2).view().seat[0] == 3
+    assert replace(position, opener=None).view().played[0, 1] == card_mask("AC AH")
+
+
+def test_the_opener_gives_the_seat():
+    assert seen(hand=HAND, plays="2C AC 5C 4C  AS", opener=1).seat[0] == 3
+
+
 def test_so_it_does_for_a_suit_that_is_named_without_an_auction(rng):
     tables = Tables("auction", 60, seed=0, episode="match", backend="numpy")
     for _ in range(57):
@@ -93,6 +135,13 @@ def test_stored_lines_still_read():
 def test_a_line_may_be_typed_loosely():
     loose = f"\ufeff Plays 2c,ac,5c,4c / a♠ ;; HAND {HAND.lower()};variant Standard\r\n"
     assert Position.parse(loose) == Position(hand=HAND, plays="2C AC 5C 4C AS")
+
+
+@pytest.mark.parametrize("hand", ["S:KQ83 H:K72 D:J84 C:93", "KQ83.K72.J84.93"])
+def test_a_hand_may_be_typed_by_suit(hand):
+    assert Position.parse(f"hand {hand}; totals -1e1 0 0 1e1") == Position(
+        hand=HAND, totals=[-10, 0, 0, 10]
+    )
 
 
 def test_plays_without_a_pass_mean_that_there_was_none():
@@ -149,6 +198,9 @@ REFUSALS = [
     ("hand {hand} 6C; totals 0 0 0", "totals must be 4 numbers"),
     ("hand {hand} 6C; totals 0 0 100 0", "100 ends a match"),
     ("hand {hand} 6C; totals 0 0 1.5 0", "whole number"),
+    ("variant partnership; hand {hand} 6C; totals 90 90 60 60", "totals must be equal"),
+    ("hand {hand}; plays 2C AC 5C 4C AS; seat 0; opener 0", "not seat 0's turn"),
+    ("hand {hand} 6C; opener 0", "Nobody opens until the pass is over"),
     ("hand {hand} 6C; seat 4", "seat must be from 0 to 3"),
     ("hand {hand} 6C; widow 2C", "widow has no meaning in standard"),
     ("hand {hand} 6C; plays bid-3", "Unknown move 'bid-3'"),

@@ -7,7 +7,7 @@ from hearts_arena import Tournament
 from hearts_env import RulesError, Tables, make_agent, register_variant, variant
 from hearts_env.game import rules_in_words, variants
 from hearts_env.records import read_records, to_json, verify
-from hearts_env.rendering.scene import scene_of
+from hearts_env.rendering import render
 from helpers import Game
 
 HANDS = "2C 2H 2S", "3C 3H QS", "4C 4H KS", "AC AH 3S"
@@ -108,7 +108,7 @@ def test_a_tournament_seats_whole_teams_and_ranks_them(tmp_path):
 
 def test_people_are_told_who_their_partners_are():
     tables = Tables(variant("partnership", players=6), backend="numpy")
-    assert "partners: 0 + 3, 1 + 4, 2 + 5" in scene_of(tables, 0).notes
+    assert "partners: 0 + 3, 1 + 4, 2 + 5" in render(tables, 0, "ansi")
     assert any("Partners" in each for each in rules_in_words(tables.rules))
 
 

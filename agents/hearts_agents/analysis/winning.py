@@ -11,7 +11,7 @@ from hearts_agents.search.futures import DEALS_IN_A_RUN, Futures, futures
 from hearts_env import HeartsError, Rules, variant
 from hearts_env.game import MAX_DEALS
 from hearts_env.support.checks import whole_number
-from hearts_env.tables import match_winners
+from hearts_env.tables import check_partners, match_winners
 
 A_FEW = 16
 MATCHES_AT_ONCE = 2**18
@@ -32,6 +32,7 @@ def winning_chances(
     rules, given = variant(rules), np.asarray(totals)
     if given.shape[-1:] != (rules.players,) or given.dtype.kind not in "iu" or not given.size:
         raise HeartsError(f"totals must be whole numbers, in the shape (..., {rules.players}).")
+    check_partners(rules, given)
     longest = min(rules.deals or MAX_DEALS, MAX_DEALS)
     deals_left = max(longest - whole_number("deals_played", deals_played, 0, MAX_DEALS), 0)
     sheets, shape = given.reshape(-1, rules.players).astype(np.int64), (*given.shape[:-1], 1)

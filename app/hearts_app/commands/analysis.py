@@ -33,7 +33,7 @@ from hearts_env.support.progress import progress_bar
 WORST_SHOWN = 3
 PERSON = "you"
 
-_METAVARS = dict.fromkeys(("seat", "deal", "deals_played", "pot", "bidder"), "N")
+_METAVARS = dict.fromkeys(("seat", "deal", "deals_played", "pot", "bidder", "opener"), "N")
 _METAVARS["totals"] = "N,N,..."
 
 

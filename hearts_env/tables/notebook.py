@@ -1,10 +1,9 @@
 """Tables as HTML, for notebooks. Styles are inline, since a notebook may drop a style sheet."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from html import escape
 
-from hearts_env.rendering.scene import RED_SUITS, Scene, Seat, face, scene_of
-from hearts_env.tables.tables import Tables
+from hearts_env.tables.scene import RED_SUITS, Scene, Seat, face
 
 MOST_SHOWN = 2
 
@@ -13,10 +12,10 @@ _CARD = "display:inline-block;margin:1px;padding:2px 3px;border:1px solid #999;b
 _HEADINGS = ("seat", "total", "points", "trick", "hand")
 
 
-def as_html(tables: Tables) -> str:
-    shown = [_table(scene_of(tables, row)) for row in range(min(len(tables), MOST_SHOWN))]
-    if len(tables) > MOST_SHOWN:
-        shown.append(f"<p>and {len(tables) - MOST_SHOWN:,} more</p>")
+def as_html(scene_at: Callable[[int], Scene], tables: int) -> str:
+    shown = [_table(scene_at(table)) for table in range(min(tables, MOST_SHOWN))]
+    if tables > MOST_SHOWN:
+        shown.append(f"<p>and {tables - MOST_SHOWN:,} more</p>")
     return f"<div>{''.join(shown)}</div>"
 
 
