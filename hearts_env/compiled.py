@@ -14,7 +14,7 @@ from hearts_env.engine.rules.sight import play_at
 from hearts_env.engine.state import BID, DISCARD, MOON, NAME, PASS, PLAY
 from hearts_env.engine.vectors import add_layer, append, each, part, total, vector
 from hearts_env.game.rules import Rules
-from hearts_env.players.compiled import Function, Observation, Player
+from hearts_env.players.compiled import Function, Observation, Player, computed_once
 from hearts_env.support.errors import HeartsError
 from hearts_env.tables.tables import Tables
 from hearts_env.tables.view import View
@@ -34,6 +34,7 @@ __all__ = [
     "append",
     "as_number",
     "compare_backends",
+    "computed_once",
     "each",
     "part",
     "pick",

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,8 @@ from hearts_env.tables.view import View
 
 _NUMBERS = tuple(map(np.dtype, ("i1", "i2", "i4", "i8", "f4", "f8")))
 _WIDEST = {"b": np.bool_, "i": np.int64, "u": np.int64, "f": np.float64}
+
+Method = TypeVar("Method", bound=Callable[..., Mapping[str, Any]])
 
 
 class Function:
@@ -67,6 +69,12 @@ class Function:
         )
         kind.run_on_numbers(self._program, np.ascontiguousarray(rows, np.int64), out, threads)
         return out
+
+
+def computed_once(constants: Method) -> Method:
+    """Marks a `constants` method that is slow, and whose result depends on the rules alone."""
+    vars(constants)["computed_once"] = True
+    return constants
 
 
 class _ByRules:
