@@ -8,17 +8,18 @@ import pyspiel
 
 from hearts_env.engine.spec import longest_deal
 from hearts_env.game.rules import CARDS_PASSED, MAX_PLAYERS, Rules
-from hearts_env.game.variants import variant
 from hearts_env.openspiel.nodes import CHANCE, TERMINAL, Node, Tree
 from hearts_env.openspiel.observers import Observer
 from hearts_env.openspiel.worlds import resampled
+from hearts_env.records.openspiel import OUR_GAME, USUAL_PLAYERS, rules_of_our_game
+from hearts_env.support.checks import brief
+from hearts_env.support.errors import HeartsError
 from hearts_env.tables.view import View
 
-USUAL_PLAYERS = 0
 PARAMETERS = {"variant": "standard", "players": USUAL_PLAYERS}
 
 GAME_TYPE = pyspiel.GameType(
-    short_name="python_hearts_env",
+    short_name=OUR_GAME,
     long_name="Hearts, from hearts-env",
     dynamics=pyspiel.GameType.Dynamics.SEQUENTIAL,
     chance_mode=pyspiel.GameType.ChanceMode.EXPLICIT_STOCHASTIC,
@@ -40,8 +41,7 @@ class HeartsGame(pyspiel.Game):
 
     def __init__(self, params: dict[str, Any] | None = None) -> None:
         params = PARAMETERS | (params or {})
-        seats = {} if params["players"] == USUAL_PLAYERS else {"players": params["players"]}
-        rules = variant(str(params["variant"]), **seats)
+        rules = rules_of_our_game(str(params["variant"]), params["players"])
         tree, spare = Tree(rules), len(rules.deck) - rules.cards_dealt
         info = pyspiel.GameInfo(
             num_distinct_actions=len(rules.action_names),
@@ -64,9 +64,14 @@ class HeartsGame(pyspiel.Game):
     def max_chance_nodes_in_history(self) -> int:
         return self.tree.shuffle.length
 
-    def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> Observer:
+    def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> Observer | None:
+        """An observer of the table and one seat's cards, or None for any other kind."""
+        if params:
+            raise HeartsError(f"An observer of Hearts has no parameters, not {brief(params)}.")
         kind = iig_obs_type or pyspiel.IIGObservationType(perfect_recall=False)
-        return Observer(self.rules, kind, params)
+        if kind.public_info and kind.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER:
+            return Observer(self.rules, kind.perfect_recall)
+        return None
 
     def state_at(self, node: Node) -> "HeartsState":
         """OpenSpiel keeps a history of its own, which only grows by `apply_action`."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from hearts_env.cards import CARD_NAMES, card_names
 from hearts_env.game.rules import Rules
-from hearts_env.openspiel.chance import Shuffle
+from hearts_env.records.chance_nodes import Shuffle
 from hearts_env.rendering.scene import scene_of
 from hearts_env.rendering.text import as_text
 from hearts_env.support.errors import HeartsError, IllegalActionError

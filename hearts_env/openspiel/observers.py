@@ -5,12 +5,10 @@ from itertools import accumulate
 from typing import Any
 
 import numpy as np
-import pyspiel
 
 from hearts_env.cards import N_CARDS
 from hearts_env.game.rules import CARDS_PASSED, Rules
 from hearts_env.openspiel.nodes import CHANCE, Node
-from hearts_env.support.errors import HeartsError
 from hearts_env.tables.encodings import find_encoding
 from hearts_env.tables.turn import turn_fields
 
@@ -20,13 +18,8 @@ _OF_THE_PAST = ("tricks", "draws")
 class Observer:
     """The `default` encoding or, with perfect recall, `history` and the seat's own secrets."""
 
-    def __init__(self, rules: Rules, kind: Any, parameters: Any) -> None:
-        own_cards = kind.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER
-        if parameters or not (own_cards and kind.public_info):
-            raise HeartsError(
-                "An observer of Hearts sees the table and one seat's cards, and has no parameters."
-            )
-        self._recalls = kind.perfect_recall
+    def __init__(self, rules: Rules, perfect_recall: bool) -> None:
+        self._recalls = perfect_recall
         self._encoding = find_encoding("history" if self._recalls else "default")
         encoded = self._encoding.parts(rules)
         sizes = {part.name: part.size for part in encoded}

@@ -10,13 +10,18 @@ import numpy as np
 import pyspiel
 import pytest
 from open_spiel.python import rl_environment
-from open_spiel.python.algorithms import exploitability, external_sampling_mccfr
+from open_spiel.python.algorithms import (
+    exploitability,
+    external_sampling_mccfr,
+    generate_playthrough,
+)
 from open_spiel.python.policy import UniformRandomPolicy
 
 import hearts_arena
 from hearts_env import AgentError, HeartsError, IllegalActionError, Tables, variant_names
 from hearts_env.game import preset_names
 from hearts_env.openspiel import AgentBot, PolicyAgent
+from hearts_env.records import read_records, verify
 from helpers import ONE_OF_EACH_MECHANISM
 
 
@@ -198,3 +203,28 @@ def test_a_neural_learner_trains(tiny):
         for agent in agents:
             agent.step(step)
     assert all(np.isfinite(loss.item()) for agent in agents for loss in agent.loss)
+
+
+def test_openspiels_playthrough_tool_runs():
+    text = "\n".join(
+        generate_playthrough.playthrough_lines("python_hearts_env(variant=tiny)", seed=0)
+    )
+    assert "InformationStateString(1)" in text
+    assert "IsTerminal() = True" in text
+
+
+@pytest.mark.parametrize(
+    ("name", "players"), [("tiny", 0), ("domino", 3), ("auction", 0), ("cancellation", 7)]
+)
+def test_states_that_openspiel_saved_are_read_as_records(name, players, rng, tmp_path):
+    game = load(name, players=players)
+    *_, unfinished = random_states(game, rng)
+    finished = unfinished.child(unfinished.legal_actions()[0])
+    saved = [pyspiel.serialize_game_and_state(game, state) for state in (unfinished, finished)]
+    (tmp_path / "states.txt").write_text("".join(saved), newline="\r\n")
+    cut, whole = read_records(tmp_path / "states.txt")
+    assert (verify([cut, whole]), whole.rules, cut.winners) == (2, game.rules, None)
+    assert whole.deals[0].actions == finished.history()[game.max_chance_nodes_in_history() :]
+    scores = np.array(whole.totals)
+    others = (scores.sum() - scores) / (len(scores) - 1)
+    assert others - scores == pytest.approx(finished.returns())

@@ -13,6 +13,11 @@ from helpers import DATA, ONE_OF_EACH_MECHANISM
 SAMPLE = DATA / "v1" / "records.jsonl"
 LINE = SAMPLE.read_text().splitlines()[0]
 SAVED_STATE = "[Meta]\nVersion: {}\n[Game]\n{}\n[State]\n0"
+OUR_SAVED_STATE = (
+    "[Meta]\nVersion: 1\n[Game]\npython_hearts_env(players=0,variant={})\n"
+    "[State]\nhistory={}\nmove_number=5\n__dict__=never loaded"
+)
+TINY_DEAL = "-1:52,-1:26,-1:27,-1:28,-1:48"
 
 
 def recorded(folder, rules="standard", **length):
@@ -158,6 +163,13 @@ def test_files_as_people_save_them_read_like_clean_ones(saved, tmp_path):
         ("0\n1\n2", "105 actions, not 3"),
         (SAVED_STATE.format(1, "bridge()"), "state of 'bridge"),
         (SAVED_STATE.format(1, "hearts(seats=3)"), "Unknown OpenSpiel parameter 'seats'"),
+        (SAVED_STATE.format(1, "python_hearts_env()"), "serializer, version 1"),
+        (OUR_SAVED_STATE.format("tiny", "-1:52,-1:26"), "not all dealt"),
+        (OUR_SAVED_STATE.format("tiny", "-1:52,-1:26,-1:26,-1:28,-1:48"), "chance outcome 3"),
+        (OUR_SAVED_STATE.format("tiny", f"{TINY_DEAL},0:28"), "4H is illegal"),
+        (OUR_SAVED_STATE.format("tiny", f"{TINY_DEAL},0:99"), "99 is not an action"),
+        (OUR_SAVED_STATE.format("tini", TINY_DEAL), "Did you mean 'tiny'"),
+        (f"history={TINY_DEAL}\nmove_number=5\n__dict__=", "serialize_game_and_state"),
         (SAVED_STATE.format(2, "hearts()"), "serializer, version 1"),
         ("0 1 99", "not an OpenSpiel action"),
         (edited(lambda game, deal: game.update(version=2)), "format version 2.*Upgrade"),
