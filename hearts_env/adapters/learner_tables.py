@@ -17,7 +17,7 @@ from hearts_env.game.rules import Rules
 from hearts_env.players.agent import Agent
 from hearts_env.players.resolver import AgentSpec, make_agent
 from hearts_env.players.seating import Seating
-from hearts_env.support.checks import flag, whole_number
+from hearts_env.support.checks import MAX_SEED, flag, whole_number
 from hearts_env.support.errors import AgentError, HeartsError, IllegalActionError
 from hearts_env.support.pickles import Stored
 from hearts_env.support.seeds import derive_rng, derive_seed, scramble
@@ -36,6 +36,7 @@ class LearnerTables(Stored):
         opponents: one agent for all the other seats, or one for each, from the learner's left.
         seat: the learner's. By default each episode draws one.
         flat: whether an observation is the array alone, with the mask in the info.
+        max_episode_steps: truncate an episode after so many of the learner's steps.
         rule_options: as for `variant`. The other arguments are as for `env`.
     """
 
@@ -49,6 +50,7 @@ class LearnerTables(Stored):
         opponents: AgentSpec | Sequence[AgentSpec] = "heuristic",
         seat: int | None = None,
         flat: bool = False,
+        max_episode_steps: int | None = None,
         episode: str = "deal",
         reward: str | RewardFunction = "relative",
         pay: str = "deal",
@@ -73,6 +75,9 @@ class LearnerTables(Stored):
         self._fixed_seat = (
             None if seat is None else whole_number("seat", seat, 0, rules.players - 1)
         )
+        if max_episode_steps is not None:
+            max_episode_steps = whole_number("max_episode_steps", max_episode_steps, 1, MAX_SEED)
+        self._step_limit, self._steps = max_episode_steps, np.zeros(n, np.int64)
         self._flat, self._illegal = flag("flat", flat), IllegalActions(on_illegal)
 
         both = observation_and_mask(self.tables)
@@ -93,7 +98,9 @@ class LearnerTables(Stored):
         return vars(self) | {"_seating": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
+        # Earlier releases had no limit on steps.
+        unlimited = {"_step_limit": None, "_steps": np.zeros(len(state["_rows"]), np.int64)}
+        vars(self).update(unlimited | state)
         if self._agent_at.ndim == 1:  # Version 1 had the same opponents at every table.
             self.opponents = [[self._agents[i] for i in self._agent_at[1:]]] * len(self._rows)
             self._agent_at = np.tile(self._agent_at, (len(self._rows), 1))
@@ -134,7 +141,9 @@ class LearnerTables(Stored):
             where = np.ones(len(self.tables), bool)
         if seed is None and not self._started:
             seed = self.tables.seed
-        for rows, own in self._groups(where, options):
+        groups = self._groups(where, options)
+        given_seats = [(rows, self._given_seats(rows, own)) for rows, own in groups]
+        for rows, own in groups:
             self.tables.reset(where=rows, seed=seed, **arguments.reset_options(own))
         if seed is not None:
             self._rng = derive_rng(seed, "opponents")
@@ -143,7 +152,11 @@ class LearnerTables(Stored):
         # Like the cards, a seat does not depend on how earlier episodes were played.
         drawn = scramble(self._seat_keys[where], self._episodes[where]) % self.rules.players
         self.seat[where] = drawn if self._fixed_seat is None else self._fixed_seat
+        for rows, seats in given_seats:
+            if seats is not None:
+                self.seat[rows] = seats
         self._episodes[where] += 1
+        self._steps[where] = 0
         for array in (self.terminated, self.truncated, self._unpaid, *self._counts.values()):
             array[where] = 0
         self._started = True
@@ -156,15 +169,18 @@ class LearnerTables(Stored):
         moving = ~self.ended
         indices = arguments.action_indices(actions, len(self.tables), self.rules, moving)
         try:
-            self._play(indices)
+            self._play(indices, moving)
         except IllegalActionError as error:
             self._illegal.excuse(error)
             self._play_with_substitutes(indices, moving)
+        if self._step_limit is not None:
+            self._steps += moving
+            self.truncated |= self._steps >= self._step_limit
         rewards, self._unpaid = self._unpaid, np.zeros(len(moving), np.float32)
         return rewards
 
     def masks(self) -> Flags:
-        """(n, actions), empty at a table that has ended."""
+        """(n, actions), empty at a table whose game is over."""
         self.check_started()
         return self.tables.action_mask()
 
@@ -194,7 +210,7 @@ class LearnerTables(Stored):
         illegal = moving & exists & ~masks[self._rows, indices * exists]
         legal = indices.copy()
         legal[illegal] = self.tables.view(where=illegal).random_actions(self._rng)
-        self._play(legal)
+        self._play(legal, moving)
         self._counts["illegal_actions"] += illegal
 
     def _groups(self, where: Flags, options: Any) -> list[tuple[Flags, Any]]:
@@ -203,15 +219,22 @@ class LearnerTables(Stored):
             return [(where & (self._rows == row), own) for row, own in enumerate(options)]
         return [(where, options)]
 
+    def _given_seats(self, rows: Flags, options: Any) -> Ints | None:
+        if (seat := (options or {}).get("seat")) is None:
+            return None
+        return arguments.per_table("seat", seat, int(rows.sum()), 0, self.rules.players - 1)
+
     def _seats(self) -> Ints:
         places = (np.arange(self.rules.players) - self.seat[:, None]) % self.rules.players
         return self._agent_at[self._rows[:, None], places]
 
-    def _play(self, actions: Ints | None) -> None:
+    def _play(self, actions: Ints | None, moving: Flags | None = None) -> None:
         if self._seating is None:
             self._seating = Seating(self.tables, self._agents, self._seats())
+        # The engine skips a finished game by itself, but not one that the limit has cut short.
+        where = None if self._step_limit is None else moving
         try:
-            for result in self._seating.play(self._rng, actions):
+            for result in self._seating.play(self._rng, actions, where=where):
                 self._account(result)
         except AgentError as error:
             raise AgentError(f"An opponent made a bad move. {error}", error.row) from error

@@ -49,7 +49,7 @@ class HeartsVecEnv(LearnerEnv, VecEnv):  # type: ignore[misc]
         if ended.any():
             for row in np.flatnonzero(ended).tolist():
                 infos[row]["terminal_observation"] = row_of(observations, row)
-                infos[row]["TimeLimit.truncated"] = bool(game.truncated[row])
+                infos[row]["TimeLimit.truncated"] = not game.terminated[row]
             game.reset(ended)
             observations, self.reset_infos = game.observe(), self._infos()
         if self.render_mode == "human":

@@ -25,7 +25,7 @@ class HeartsGymEnv(LearnerEnv, gymnasium.Env[Any, np.int64]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
-        """Start an episode. `options` may give `decks`, `first_deal` and `totals`."""
+        """Start an episode. `options` may give `decks`, `first_deal`, `totals` and `seat`."""
         self._game.reset(seed=seed, options=options)
         super().reset(seed=None if seed is None else int(seed))
         return self._look()

@@ -76,6 +76,7 @@ class Seating:
         rng: Generator | Sequence[Generator],
         actions: ArrayLike | None = None,
         *,
+        where: ArrayLike | None = None,
         noise: ArrayLike | None = None,
     ) -> Iterator[StepResult]:
         """Take the caller's `actions`, if any, and play until each table is done or is its turn.
@@ -84,6 +85,7 @@ class Seating:
 
         Args:
             rng: one for all the agents, or one for each.
+            where: a mask of the tables that take their action. By default, all.
             noise: (n, players, actions), added to the ratings of compiled players.
         """
         tables, seated = self.tables, self._seated
@@ -92,10 +94,11 @@ class Seating:
             if np.shape(noise) != shape:
                 raise HeartsError(f"noise must have the shape {shape}, not {np.shape(noise)}.")
             seated = seated._replace(noise=np.require(noise, np.float32, ["C", "W"]))
+        acting = None if where is None else arguments.table_mask(where, len(tables))
         if actions is not None:
-            actions = arguments.action_indices(actions, len(tables), tables.rules)
+            actions = arguments.action_indices(actions, len(tables), tables.rules, acting)
         seated.moves.fill(0)
-        yield tables._advance(actions, None, seated)
+        yield tables._advance(actions, acting, seated)
         while np.count_nonzero(seated.waiting != NOBODY):
             if not self._asked or self._compiled.take(seated.waiting).any():
                 yield tables._advance(None, None, seated)

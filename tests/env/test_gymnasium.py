@@ -146,9 +146,11 @@ def test_nothing_of_an_old_deal_survives_a_reset(mode, rng):
         checked |= fresh
 
 
-@pytest.mark.parametrize("flat", [False, True])
+@pytest.mark.parametrize(
+    "settings", [{}, {"flat": True}, {"max_episode_steps": 5}, {"max_episode_steps": 16}], ids=str
+)
 @pytest.mark.parametrize("mode", MODES)
-def test_the_native_vector_answers_as_gymnasiums_own_does(mode, flat):
+def test_the_native_vector_answers_as_gymnasiums_own_does(mode, settings):
     def plain(value):
         if isinstance(value, dict):
             return {key: plain(each) for key, each in value.items()}
@@ -156,9 +158,9 @@ def test_the_native_vector_answers_as_gymnasiums_own_does(mode, flat):
             return [plain(each) for each in value]
         return None if value is None else value.tolist()
 
-    native = make_vec(1, autoreset_mode=mode, flat=flat)
+    native = make_vec(1, autoreset_mode=mode, **settings)
     synced = make_vec(
-        1, vectorization_mode="sync", vector_kwargs={"autoreset_mode": mode}, flat=flat
+        1, vectorization_mode="sync", vector_kwargs={"autoreset_mode": mode}, **settings
     )
     assert plain(native.reset(seed=5)) == plain(synced.reset(seed=5))
     for _ in range(40):
@@ -166,11 +168,40 @@ def test_the_native_vector_answers_as_gymnasiums_own_does(mode, flat):
         step = native.step(actions)
         assert plain(step) == plain(synced.step(actions))
         assert native.observation_space.contains(step[0])
-        if mode is AutoresetMode.DISABLED and step[2].any():
+        if mode is AutoresetMode.DISABLED and (ended := step[2] | step[3]).any():
             with pytest.raises(HeartsError, match="reset_mask"):
                 native.step(actions)
-            resets = [envs.reset(options={"reset_mask": step[2]}) for envs in (native, synced)]
+            resets = [envs.reset(options={"reset_mask": ended}) for envs in (native, synced)]
             assert plain(resets[0]) == plain(resets[1])
+
+
+def test_a_table_that_is_cut_short_ignores_its_action_while_the_others_go_on():
+    envs = make_vec(2, seat=0, max_episode_steps=2)
+    envs.reset(options=A_SUIT_EACH)
+    envs.step(["2C", "2C"])
+    envs.reset(options=A_SUIT_EACH | {"reset_mask": np.array([False, True])})
+    assert envs.step(["3C", "2C"])[3].tolist() == [True, False]
+    assert envs.step(["AS", "3C"])[3].tolist() == [False, True]
+
+
+@pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
+def test_gymnasiums_statistics_count_each_step_of_an_episode(mode):
+    if mode is AutoresetMode.SAME_STEP and gymnasium.__version__.startswith(("1.2.", "1.3.")):
+        pytest.skip("Before 1.4, this wrapper takes every environment to be next_step.")
+    envs = make_vec(3, autoreset_mode=mode, passing="none")
+    counted = gymnasium.wrappers.vector.RecordEpisodeStatistics(envs)
+    counted.reset(seed=0)
+    for _ in range(28):
+        counted.step(envs.action_masks().argmax(1))
+    assert list(counted.length_queue) == [13] * 6
+
+
+def test_a_reset_may_give_the_seats():
+    envs = make_vec(3, seat=0)
+    assert envs.reset(options={"seat": [3, 1, 2]})[1]["seat"].tolist() == [3, 1, 2]
+    assert envs.reset()[1]["seat"].tolist() == [0, 0, 0]
+    with pytest.raises(HeartsError, match="seat must be a whole number from 0 to 3"):
+        envs.reset(options={"seat": 4})
 
 
 def test_a_seed_fixes_the_opponents_too_and_a_copy_plays_on_alike():
@@ -236,6 +267,7 @@ def test_an_opponents_bad_move_is_not_blamed_on_the_learner():
         ({"opponents": "dcuk"}, "Did you mean 'duck'"),
         ({"opponents": ["duck"]}, "a list of 3, not 1"),
         ({"seat": 4}, "seat must be a whole number from 0 to 3"),
+        ({"max_episode_steps": 0}, "max_episode_steps must be a whole number from 1"),
         ({"autoreset_mode": "never"}, "Unknown autoreset_mode"),
         ({"render_mode": "video"}, "Unknown render_mode"),
         ({"playres": 5}, "Did you mean 'players'"),
