@@ -1,9 +1,11 @@
 """The `hearts` command: its parser, and how errors reach the user."""
 
 import argparse
+import errno
 import io
 import logging
 import os
+import re
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
@@ -23,8 +25,10 @@ from hearts_app.commands import (
     train,
 )
 from hearts_env.support.checks import one_of
+from hearts_env.support.interrupts import stop_requests
 
 BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class Parser(argparse.ArgumentParser):
@@ -32,6 +36,8 @@ class Parser(argparse.ArgumentParser):
         # An abbreviation that works today would break when a later flag shares its start.
         fixed = {"allow_abbrev": False, "formatter_class": argparse.RawDescriptionHelpFormatter}
         super().__init__(**fixed | settings)  # type: ignore[arg-type]
+        # Before Python 3.14, argparse takes a value such as -10,85 or -1e3 for an unknown flag.
+        self._negative_number_matcher = re.compile(r"-\.?\d")
 
     def error(self, message: str) -> NoReturn:
         raise hearts_env.HeartsError(f"{message}. See `{self.prog} --help`.")
@@ -43,8 +49,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        _dispatch(list(sys.argv[1:] if arguments is None else arguments))
-        sys.stdout.flush()
+        with stop_requests() as requests, requests.interruptible():
+            _dispatch(list(sys.argv[1:] if arguments is None else arguments))
+            sys.stdout.flush()
     except hearts_env.HeartsError as error:
         print(f"hearts: {error}", file=sys.stderr)
         return BAD_INPUT
@@ -55,9 +62,24 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(f"hearts: Stopped. {stop}".strip(), file=sys.stderr)
         return INTERRUPTED
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _drop_unwritten_output()
         return PIPE_CLOSED
+    except OSError as error:
+        if error.errno not in _NO_ROOM:
+            raise
+        _drop_unwritten_output()
+        what = error.filename or "the output"
+        print(f"hearts: Cannot write {what}: {error.strerror}.", file=sys.stderr)
+        return BAD_INPUT
     return 0
+
+
+def _drop_unwritten_output() -> None:
+    """Python would try to write it again at exit, and report the failure a second time."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _dispatch(arguments: list[str]) -> None:

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import signal
 import socket
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -40,7 +41,8 @@ def connected(address: str, workers: int | None = None) -> Iterator[Any]:
                 stack.enter_context(mock.patch.dict(os.environ, _LOCAL_ONLY))
             stack.callback(ray.shutdown)
             try:
-                _start(workers) if address == "local" else _join(address)
+                with _keeping_the_sigterm_handler():
+                    _start(workers) if address == "local" else _join(address)
             except (OSError, RuntimeError, ValueError, ImportError) as error:
                 cause = str(error).strip().partition("\n")[0]
                 raise HeartsError(
@@ -48,6 +50,17 @@ def connected(address: str, workers: int | None = None) -> Iterator[Any]:
                     "Give 'local', or the HOST:PORT that `ray start --head` printed."
                 ) from None
         yield ray
+
+
+@contextmanager
+def _keeping_the_sigterm_handler() -> Iterator[None]:
+    """`ray.init` installs one that exits at once, which would lose what is not yet saved."""
+    before = signal.getsignal(signal.SIGTERM)
+    try:
+        yield
+    finally:
+        if before is not None and signal.getsignal(signal.SIGTERM) != before:
+            signal.signal(signal.SIGTERM, before)
 
 
 def _check_version(version: str) -> None:

@@ -1,5 +1,6 @@
-"""A clock that stands still while code is being compiled, so that no agent is charged for it."""
+"""Clocks for timing work."""
 
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,7 +8,16 @@ from contextlib import contextmanager
 _seconds_off = 0.0
 
 
+def thread_seconds() -> float:
+    """How long this thread has run, precisely enough to time a millisecond of work.
+
+    On Windows a thread's own clock ticks only every 16 ms, so there this is the wall clock.
+    """
+    return time.perf_counter() if sys.platform == "win32" else time.thread_time()
+
+
 def working_seconds() -> float:
+    """A clock that stands still while code is being compiled, so that no agent pays for that."""
     return time.perf_counter() - _seconds_off
 
 

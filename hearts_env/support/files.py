@@ -7,9 +7,10 @@ import json
 import logging
 import os
 import re
+import time
 import tomllib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -18,6 +19,7 @@ from hearts_env.support.errors import FileError
 
 MAX_SETTINGS_BYTES = 2**20
 LOCK_FILE = ".lock"
+SECONDS_TO_OUTLAST_A_READER = 5.0
 _NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP)
 
 log = logging.getLogger(__name__)
@@ -47,9 +49,28 @@ def writing(path: AnyPath) -> Iterator[IO[bytes]]:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            partial.replace(path)
+            move_into_place(partial, path)
         finally:
             partial.unlink(missing_ok=True)
+
+
+def move_into_place(source: Path, target: Path) -> None:
+    """Rename a file or folder over `target`.
+
+    Windows refuses while a reader or a virus scanner has either one open, so this keeps trying.
+    """
+    deadline = time.monotonic() + SECONDS_TO_OUTLAST_A_READER
+    while time.monotonic() < deadline:
+        with suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(0.02)
+    try:
+        source.replace(target)
+    except PermissionError as error:
+        raise FileError(
+            f"Cannot write {target}: {error.strerror}. Close any program that has it open."
+        ) from None
 
 
 def write_whole(path: AnyPath, content: str | bytes) -> None:
@@ -131,6 +152,8 @@ def parse_value(text: str) -> Any:
     words = {"true": True, "false": False, "none": None, "null": None}
     if text.lower() in words:
         return words[text.lower()]
+    if re.fullmatch(r"[+-]?\d{1,9}(\.\d{1,9})?[eE]\+?\d", text) and float(text).is_integer():
+        return int(float(text))
     for parse in (json.loads, lambda value: tomllib.loads(f"value = {value}")["value"]):
         try:
             return parse(text)

@@ -1,15 +1,16 @@
-"""Worker processes on one thread each, which leave Ctrl-C to their parent and end with it."""
+"""Worker processes on one thread each, which leave stopping to their parent and end with it."""
 
+import multiprocessing
 import os
 import signal
 import threading
-import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from hearts_env.support.errors import HeartsError
+from hearts_env.support.interrupts import STOP_SIGNALS
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
@@ -21,24 +22,32 @@ def process_pool(workers: int, start: Callable[[], None], advice: str) -> Iterat
 
     # loky would take a worker that grows by 300 MB for a leak, and restart it with a warning.
     env = ONE_THREAD | {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
-    pool = ProcessPoolExecutor(
-        workers, initializer=_start_worker, initargs=(start, os.getpid()), env=env
-    )
-    try:
-        yield pool
-    except BrokenExecutor:
-        raise HeartsError(f"A worker process died, perhaps for lack of memory. {advice}") from None
-    finally:
-        pool.shutdown(kill_workers=True)
+    # Nothing is sent through this pipe. The system closes it when this process ends in any way.
+    lifeline, own_end = multiprocessing.Pipe(duplex=False)
+    with lifeline, own_end:
+        pool = ProcessPoolExecutor(
+            workers, initializer=_start_worker, initargs=(start, lifeline), env=env
+        )
+        try:
+            yield pool
+        except BrokenExecutor:
+            raise HeartsError(
+                f"A worker process died, perhaps for lack of memory. {advice}"
+            ) from None
+        finally:
+            pool.shutdown(kill_workers=True)
 
 
-def _start_worker(start: Callable[[], None], parent: int) -> None:
-    def follow_parent() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
+def _start_worker(start: Callable[[], None], lifeline: Any) -> None:
+    def end_with_parent() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv_bytes()
         os._exit(1)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Terminals and schedulers signal every process of a job, and the parent may need its workers
+    # until it has saved. Unlike SIG_IGN, a handler is not passed on to programs that they start.
+    for each in STOP_SIGNALS:
+        signal.signal(each, lambda number, frame: None)
     os.dup2(2, 1)  # what agents print must not get into the results on standard output
-    threading.Thread(target=follow_parent, daemon=True).start()
+    threading.Thread(target=end_with_parent, daemon=True).start()
     start()

@@ -1,14 +1,18 @@
-"""What differs from one machine to the next: locks, quotas and pipes."""
+"""What differs from one machine to the next: locks, quotas, pipes, clocks and open files."""
 
 import errno
 import fcntl
 import gzip
 import os
+import sys
 import threading
+import time
+from pathlib import Path
 
 import pytest
 
-from hearts_env.support import machine
+from hearts_env import FileError
+from hearts_env.support import clock, files, machine
 from helpers import DATA
 
 RECORDS = DATA / "v1" / "records.jsonl"
@@ -74,3 +78,28 @@ def test_a_containers_quota_limits_the_cores(monkeypatch, tmp_path, quota, cores
     monkeypatch.setattr(machine, "_CONTAINER_LIMITS", tmp_path)
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(8)), raising=False)
     assert machine.usable_cores() == cores
+
+
+def test_a_save_waits_for_a_reader_as_windows_demands(monkeypatch, tmp_path):
+    def replace(source, target, real=Path.replace):
+        if next(held_open):
+            raise PermissionError(errno.EACCES, "Access is denied")
+        real(source, target)
+
+    monkeypatch.setattr(Path, "replace", replace)
+    held_open = iter([True, True, False])
+    files.write_whole(tmp_path / "metrics", "first")
+
+    monkeypatch.setattr(files, "SECONDS_TO_OUTLAST_A_READER", 0.05)
+    held_open = iter([True] * 100)
+    with pytest.raises(FileError, match=r"Access is denied\. Close any program"):
+        files.write_whole(tmp_path / "metrics", "second")
+    assert [each.read_text() for each in tmp_path.iterdir()] == ["first"]
+
+
+def test_a_millisecond_of_work_is_timed_on_windows_too(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "win32")
+    monkeypatch.setattr(time, "thread_time", lambda: 0.015625)  # between two of its ticks
+    started = clock.thread_seconds()
+    sum(range(50_000))
+    assert clock.thread_seconds() > started

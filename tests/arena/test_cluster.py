@@ -15,10 +15,11 @@ from hearts_env import HeartsError
 from helpers import ROOT, without_timings
 
 HEAD = """
-import sys
+import signal, sys
 from hearts_arena.cluster import connected
 
 with connected("local", 1) as ray:
+    assert signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
     print(ray.get_runtime_context().gcs_address, flush=True)
     sys.stdin.read()
 """

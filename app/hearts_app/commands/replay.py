@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from hearts_app.commands.options import Commands, add_browser_flags, port
+from hearts_app.commands.options import Commands, add_browser_flags, port, whole_flag
 from hearts_env import FileError
 from hearts_env.records import Record, scan_records, transcript, verify, write_records
 from hearts_env.support.checks import MAX_SEED, whole_number
@@ -41,7 +41,7 @@ def add_to(commands: Commands) -> None:
         help="where games that you play on are saved (default: games)",
     )
     add("--text", action="store_true", help="print a game trick by trick instead")
-    add("--game", type=int, metavar="N", help="which game to print, from 1 (default: 1)")
+    add("--game", type=whole_flag, metavar="N", help="which game to print, from 1 (default: 1)")
     add("--verify", action="store_true", help="replay every game, and check its actions and scores")
     add("--save", metavar="NEW", help="verify every game and write it to a new file of records")
     parser.set_defaults(run=run)
