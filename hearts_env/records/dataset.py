@@ -71,7 +71,8 @@ class Dataset:
             left = [part.take(rest)] if len(rest) else []
         yield from left
 
-    def _windows(self) -> Iterator[tuple[list[Record], Transitions]]:
+    def _windows(self) -> Iterator[tuple[dict[int, Record], Transitions]]:
+        """Each window's games by their number, and its transitions."""
         first, games, rows, seen = None, 0, 0, set[str]()
         for records in alike_games(chain.from_iterable(map(_games_in, self.sources)), self.window):
             tables = tables_for(records, reward=self.reward, pay=self.pay, encoding=self.encoding)
@@ -87,7 +88,7 @@ class Dataset:
             wanted = np.array([[name in kept for name in names] for names in by_seat])
             part = transitions(records, tables, wanted, self.forced)
             if len(part.actions):
-                yield records, part._replace(games=part.games + games)
+                yield dict(enumerate(records, games)), part._replace(games=part.games + games)
             games, rows = games + len(records), rows + len(part.actions)
         self._check_names(sorted(seen))
         if not rows:

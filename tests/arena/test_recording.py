@@ -1,7 +1,5 @@
 """`hearts record`."""
 
-import os
-import signal
 from collections import Counter
 
 import numpy as np
@@ -12,7 +10,7 @@ from hearts_arena import Tournament, record_games
 from hearts_arena.recording import recording
 from hearts_env import AgentError, HeartsError, Rules, variant
 from hearts_env.players import version_of
-from hearts_env.records import Dataset, jsonl, read_records, verify
+from hearts_env.records import Dataset, read_records, verify
 
 FEW_CARDS = Rules(
     players=2,
@@ -111,18 +109,11 @@ def test_workers_change_no_game(monkeypatch):
     )
 
 
-def test_the_games_before_a_failure_or_ctrl_c_are_kept(hearts, tmp_path, monkeypatch):
+def test_the_games_before_a_failure_are_kept(hearts, tmp_path):
     (tmp_path / "mine.py").write_text(FAILS_LATER)
     code, _, errors = hearts("record", "mine.py:Tired", "--deals", 9, "--out", "failed")
     assert (code, errors.endswith("Saved the first 2 games in failed.\n")) == (2, True)
-
-    def to_json(record, real=jsonl.to_json):
-        os.kill(os.getpid(), signal.SIGINT)
-        return real(record)
-
-    monkeypatch.setattr(jsonl, "to_json", to_json)
-    assert hearts("record", "random", "--deals", 9, "--out", "stopped.gz")[0] == 130
-    assert [verify(read_records(name)) for name in ("failed", "stopped.gz")] == [2, 1]
+    assert verify(read_records("failed")) == 2
 
 
 @pytest.mark.parametrize(

@@ -133,6 +133,7 @@ def test_what_makes_no_dataset_is_named():
             data.load()
 
 
+@pytest.mark.slow
 def test_minari_holds_each_seats_episode_and_can_make_the_environment_again(hearts):
     import minari
 
@@ -162,18 +163,39 @@ def test_minari_holds_each_seats_episode_and_can_make_the_environment_again(hear
     assert "already exists" in hearts("export", "games.jsonl", *flags)[2]
 
 
+@pytest.mark.slow
+def test_a_flat_episode_can_be_dealt_and_played_again(tmp_path):
+    left_by_a_kill = tmp_path / "minari" / ".ducks-v0.partial" / "ducks-v0" / "data"
+    left_by_a_kill.mkdir(parents=True)
+    matches = record_games("duck", variant(deals=2), matches=2)
+    stored = to_minari(Dataset(matches, window=1), "ducks-v0", flat=True)
+    assert [each.name for each in (tmp_path / "minari").iterdir()] == ["ducks-v0"]
+    env = stored.recover_environment(opponents="duck")
+    assert env.observation_space.dtype == np.float32
+    assert env.spec.max_episode_steps is not None
+    for episode, facts in zip(stored, stored.storage.get_episode_metadata(range(8)), strict=True):
+        first, info = env.reset(options=facts["options"])
+        seen, rewards, terminated, truncated, infos = zip(
+            *map(env.step, episode.actions), strict=True
+        )
+        masks = [each["action_mask"] for each in (info, *infos)]
+        assert np.array_equal([first, *seen], episode.observations)
+        assert np.array_equal(masks, episode.infos["action_mask"])
+        assert np.array_equal(rewards, episode.rewards)
+        assert (terminated[-1], any(truncated)) == (True, False)
+
+
+@pytest.mark.slow
 def test_rules_that_minari_cannot_name_are_exported_without_an_environment():
     made = to_minari(Dataset(games(Rules(name="homemade", passing="right"), deals=1)), "own-v1")
     assert (made.total_episodes, made.env_spec) == (4, None)
 
 
-def test_a_failed_export_leaves_nothing(hearts):
-    import minari
-
+def test_a_failed_export_leaves_nothing(hearts, tmp_path):
     write_records("mixed", [*games(deals=1), *games("omnibus", deals=1)])
     for name, message in (("../up-v0", "ends in a version"), ("mixed-v0", "other")):
         code, _, errors = hearts("export", "mixed", "--minari", name)
-        assert (code, message in errors, minari.list_local_datasets()) == (2, True, {})
+        assert (code, message in errors, list(tmp_path.glob("minari/*"))) == (2, True, [])
 
 
 def test_a_missing_minari_is_named(hearts, monkeypatch):

@@ -1,7 +1,6 @@
 """`hearts record` and `hearts export`."""
 
 import argparse
-import signal
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
@@ -17,6 +16,7 @@ from hearts_arena import record_games
 from hearts_arena.tournament.tournament import OPTIONS
 from hearts_env import FileError, HeartsError, to_minari, variant
 from hearts_env.records import Dataset, Record, read_records, write_records
+from hearts_env.support.interrupts import StopRequests, stop_requests
 from hearts_env.support.progress import progress_bar
 
 _AS_IN_A_TOURNAMENT = ("deals", "matches", "seed", "workers", "ray")
@@ -27,7 +27,8 @@ def add_to(commands: Commands) -> None:
         "record",
         help="record games to learn from",
         description="Record games among some agents, no two alike, with the probabilities behind\n"
-        "each move. Each game seats the agents at random. Ctrl-C keeps the games so far.",
+        "each move. Each game seats the agents at random. After Ctrl-C or SIGTERM, the file\n"
+        "holds the games so far.",
         epilog="examples:\n"
         "  hearts record ppo --deals 10000 --out ppo.jsonl.gz\n"
         "  hearts record ppo:temperature=1 heuristic random --matches 100 --out mixed.jsonl",
@@ -56,6 +57,7 @@ def add_to(commands: Commands) -> None:
     add("--minari", required=True, metavar="ID", help="the dataset's name, ending in a version")
     add("--agent", action="append", dest="agents", help="keep only its seats; may repeat")
     add("--no-forced", action="store_true", help="leave out decisions with one legal action")
+    add("--flat", action="store_true", help="plain arrays as observations, for d3rlpy and TorchRL")
     add("--reward", help="relative, points or outcome (default: relative)")
     add("--pay", help="deal, or trick to pay points as they are taken (default: deal)")
     add("--encoding", help="default, history, or one that is installed")
@@ -76,8 +78,8 @@ def record(arguments: argparse.Namespace) -> None:
         fixed_seats=arguments.fixed_seats,
         **typed_flags(arguments, *_AS_IN_A_TOURNAMENT),
     )
-    kept = _Kept(games, arguments.deals or arguments.matches)
-    with clean_output():
+    with clean_output(), stop_requests() as requests:
+        kept = _GamesUntilStopped(games, arguments.deals or arguments.matches, requests)
         write_records(out, kept)
     saved = f"{kept.count:,} game{'s' * (kept.count != 1)} in {out}."
     if kept.stop:
@@ -90,35 +92,39 @@ def export(arguments: argparse.Namespace) -> None:
     games = chain.from_iterable(map(read_records, arguments.files))
     with progress_bar(True, iterable=games, unit=" games") as counted:
         dataset = Dataset(counted, forced=not arguments.no_forced, **settings)
-        made = to_minari(dataset, arguments.minari)
+        try:
+            made = to_minari(dataset, arguments.minari, flat=arguments.flat)
+        except KeyboardInterrupt:
+            raise KeyboardInterrupt("No dataset was saved.") from None
     print(
         f"Saved {made.total_episodes:,} episodes of {made.total_steps:,} steps in all. "
         f"Open them with: minari.load_dataset({arguments.minari!r})"
     )
 
 
-class _Kept:
-    """Games up to a failure or Ctrl-C, which is held back while a game is being written."""
+class _GamesUntilStopped:
+    """Yields games until an agent fails or a stop is requested, and then keeps the reason.
 
-    def __init__(self, games: Iterator[Record], total: int) -> None:
-        self._games, self._total, self.count = games, total, 0
+    Only play can be interrupted, so a game is never half written and the file is always finished.
+    """
+
+    def __init__(self, games: Iterator[Record], total: int, requests: StopRequests) -> None:
+        self._games, self._total, self._requests = games, total, requests
+        self.count = 0
         self.stop: BaseException | None = None
 
     def __iter__(self) -> Iterator[Record]:
         try:
-            for game in progress_bar(True, self._total, iterable=self._games, unit=" games"):
-                usual = signal.signal(signal.SIGINT, self._hold)
-                try:
+            with progress_bar(True, self._total, unit=" games") as bar:
+                while game := self._next_game():
                     yield game
                     self.count += 1
-                finally:
-                    signal.signal(signal.SIGINT, usual)
-                if self.stop:
-                    return
+                    bar.update()
         except (KeyboardInterrupt, HeartsError) as stop:
             if not self.count:
                 raise
             self.stop = stop
 
-    def _hold(self, *_: object) -> None:
-        self.stop = KeyboardInterrupt()
+    def _next_game(self) -> Record | None:
+        with self._requests.interruptible():
+            return next(self._games, None)
