@@ -4,6 +4,7 @@ from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hearts_env.cards import unpack
 from hearts_env.engine.backends.batch import Flags, Ints
@@ -13,7 +14,7 @@ from hearts_env.game.rules import Rules
 from hearts_env.support.errors import HeartsError
 
 
-def match_winners(rules: Rules, totals: Ints) -> Flags:
+def match_winners(rules: Rules, totals: NDArray[Any]) -> Flags:
     """Which seats win a match that has ended with these totals. Both are (..., players)."""
     r = spec_of(rules, "match", "relative", "deal", False)
     t: Any = SimpleNamespace(totals=np.moveaxis(totals, -1, 0))

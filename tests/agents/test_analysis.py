@@ -193,6 +193,15 @@ def test_the_last_deal_of_a_match_is_won_by_the_cards(rng):
     assert analysis["QS"].win > won + 0.1
 
 
+def test_the_chance_of_finishing_lowest_stands_beside_that_of_surviving():
+    line = f"{UNDER_THE_ACE}; totals 62 85 40 77"
+    survivors = analyse(line, by="lowest", worlds=32)
+    lowest = analyse(f'{line}; options {{"winner":"lowest"}}', by="lowest", worlds=32)
+    assert [each.lowest for each in survivors.actions] == [each.win for each in lowest.actions]
+    assert survivors["q♠"].win > 0.8 > 0.5 > survivors["q♠"].lowest
+    assert ("lowest" in str(survivors), "lowest" in str(lowest)) == (True, False)
+
+
 @pytest.mark.parametrize("name", ["standard", "omnibus", "auction", "partnership"])
 def test_chances_of_winning_come_true(name, rng):
     tables = Tables(name, 600, seed=1, episode="match", autoreset=False)

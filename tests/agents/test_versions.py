@@ -17,7 +17,7 @@ from helpers import DATA, ONE_OF_EACH_MECHANISM, without_timings
 
 DIGESTS = {
     case: found
-    for folder in ("v1", "v2")
+    for folder in ("v1", "v2", "v3")
     for case, found in json.loads((DATA / folder / "choices.json").read_text()).items()
 }
 SECOND_VERSIONS = ("mc-v2:worlds=8", "ppo-v2", "ppo-search-v2:worlds=4")
@@ -34,6 +34,7 @@ PLAYED = [
     ("ppo-search-v1:worlds=4", "standard"),
     *((spec, name) for spec in SECOND_VERSIONS for name in ("standard", "auction")),
     ("ppo-v2", "partnership"),
+    ("mc-v3:worlds=8", "standard"),
 ]
 
 
@@ -79,7 +80,7 @@ def release_a_successor(monkeypatch):
 
 
 def test_a_bare_name_means_the_newest(release_a_successor):
-    assert [version_of(s) for s in ("MC:worlds=3", "duck", "runs/x")] == ["mc-v2", None, None]
+    assert [version_of(s) for s in ("MC:worlds=3", "duck", "runs/x")] == ["mc-v3", None, None]
     release_a_successor()
     assert [version_of(s) for s in ("heuristic", "heuristic-v1")] == [
         "heuristic-v2",

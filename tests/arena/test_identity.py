@@ -97,7 +97,8 @@ def test_two_workers_lose_no_line_of_a_log():
 def test_an_edited_helper_is_refused_even_if_it_is_imported_late(edited):
     Path("tools").mkdir()
     files = {
-        "mine.py": "from hearts_agents.scripted.baselines import DuckAgent\ndef late():\n    import near",
+        "mine.py": "from hearts_agents.scripted.baselines import DuckAgent\n"
+        "def late():\n    import near",
         "near.py": "import tools",
         "tools/__init__.py": "from . import far",
         "tools/far.py": "",

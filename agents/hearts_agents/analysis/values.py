@@ -1,7 +1,7 @@
 """Every legal action's worth: all are tried in the same worlds, and compared world by world."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -22,7 +22,8 @@ from hearts_env.players import AgentSpec
 from hearts_env.support.checks import one_of
 from hearts_env.support.columns import columns
 
-MEASURES = ("points", "margin", "win")
+CHANCES = ("win", "lowest")
+MEASURES = ("points", "margin", *CHANCES)
 
 # By default a position gets the worlds that fit a budget of work, in rough microseconds. It is a
 # count and not a time, so that results repeat.
@@ -38,11 +39,13 @@ class ActionValue:
     margin: float
     """The other seats' mean score less its own, which is the `relative` reward."""
     win: float | None
-    """Its chance of winning the match. None in a lone deal."""
+    """Its chance of winning the match, by the rules' `winner`. None in a lone deal."""
     cost: float
     """The loss against the best action, in the measure that the analysis ranks by."""
     ci95: tuple[float, float]
     """The 95% interval of `cost`. If it reaches below 0, this action may be the better one."""
+    lowest: float | None = None
+    """Its chance of ending the match with the lowest total, where that is not what winning is."""
 
 
 @dataclass(frozen=True)
@@ -65,12 +68,13 @@ class Analysis:
         return values[one_of("legal action", action, values)]
 
     def __str__(self) -> str:
-        in_match, style = self.best.win is not None, "z.1%" if self.by == "win" else "z.2f"
-        rows = [["action", "points", "margin", *["win"] * in_match, "cost", "95% interval"]]
+        style = "z.1%" if self.by in CHANCES else "z.2f"
+        chances = [name for name in CHANCES if getattr(self.best, name) is not None]
+        rows = [["action", "points", "margin", *chances, "cost", "95% interval"]]
         for each in self.actions:
             interval = " to ".join(format(bound, style) for bound in each.ci95)
             rows.append([each.action, f"{each.points:z.2f}", f"{each.margin:z.2f}"])
-            rows[-1] += [f"{each.win or 0:.1%}"] * in_match
+            rows[-1] += [f"{getattr(each, name):.1%}" for name in chances]
             rows[-1] += ["best", ""] if each is self.best else [format(each.cost, style), interval]
         return columns(rows)
 
@@ -89,17 +93,20 @@ def analyse(
         position: a `Position`, its text, or a `View` of one row whose seat is to act.
         searcher: a searching agent, or any other to play out equally likely worlds. By default,
             `mc`, which plays every variant and is quick.
-        by: the measure that ranks the actions and that costs are in: `points`, `margin` or `win`.
+        by: the measure that ranks the actions and that costs are in: `points`, `margin`, `win`
+            or `lowest`.
         worlds: by default what a fixed amount of work allows, and at least the searcher's own.
     """
     view, by = view_of(position), one_of("measure", by, MEASURES)
     legal, tried = np.flatnonzero(view.action_mask()), np.flatnonzero(view.distinct_actions())
     if not len(legal):
         raise HeartsError(f"Seat {view.seat[0]} has nothing to decide: it is not to act.")
-    if by == "win" and not view.whole_match:
+    if by in CHANCES and not view.whole_match:
         raise HeartsError(
             "Only a match has a chance of winning. Give the totals, or rank by points."
         )
+    if by == view.rules.winner == "lowest":
+        by = "win"
     searching, rng = searcher_for(searcher, view.rules), generator(seed)
     count = _usual_worlds(searching, view, len(tried)) if worlds is None else worlds
     outcomes, weights = _outcomes(searching, view, tried, count, rng)
@@ -108,7 +115,7 @@ def analyse(
     sign = 1 if by == "points" else -1
     best = np.lexsort((-means["margin"], sign * means[by]))[0]
     costs = sign * (means[by] - means[by][best]) + 0.0
-    at_stake = 1 if by == "win" else sum(abs(view.rules.points[card]) for card in view.rules.deck)
+    at_stake = 1 if by in CHANCES else sum(abs(view.rules.points[card]) for card in view.rules.deck)
     errors = _half_widths(outcomes[by] - outcomes[by][best], weights, at_stake / 2)
     errors[best] = 0
     values = []
@@ -141,7 +148,11 @@ def _outcomes(
         # In a chip game a score is what the seat has put into the pot, less what it took out.
         pot = (view.pot[0] + scores.sum(2) - _bid_paid(view)) * (view.rules.pot != "none")
         totals, deals = view.totals[0] + scores, int(view.deals_played[0]) + 1
-        by_seat["win"] = winning_chances(view.rules, totals, deals, pot, np.arange(len(weights)))
+        luck = np.arange(len(weights))
+        by_seat["win"] = winning_chances(view.rules, totals, deals, pot, luck)
+        if view.rules.winner != "lowest":
+            for_lowest = replace(view.rules, winner="lowest")
+            by_seat["lowest"] = winning_chances(for_lowest, totals, deals, pot, luck)
     return {name: each[:, :, view.seat[0]] for name, each in by_seat.items()}, weights
 
 

@@ -30,6 +30,7 @@ class PolicySearchAgent(SearchAgent):
     """
 
     others_sample = True
+    winner: str | None = "lowest"
 
     likely_pass = 0.1
     """A pass is tried only if it is at least this likely, as a share of the likeliest."""

@@ -1,6 +1,7 @@
 """Search over sampled hands: try each action in many possible worlds, and play each world out."""
 
 from abc import abstractmethod
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -36,7 +37,10 @@ class SearchAgent(Agent):
     """
 
     plays_to_win = False
-    """Whether, in a match, it mostly plays for the chance of finishing lowest."""
+    """Whether, in a match, it mostly plays for the chance of winning rather than for points."""
+
+    winner: str | None = None
+    """What it takes winning to be, `lowest` or `survivors`. None means the rules' own `winner`."""
 
     def __init__(self, player: Agent, worlds: int, actions: int) -> None:
         self.player = player
@@ -110,7 +114,8 @@ class SearchAgent(Agent):
         rewards, scores = self.roll_out(sampled, view.seat, options, rng)
         if self.plays_to_win and view.whole_match:
             totals, played = view.totals[options.row, None], view.deals_played[options.row, None]
-            rewards = match_rewards(view.rules, rewards, totals, totals + scores, played)
+            rules = replace(view.rules, winner=self.winner) if self.winner else view.rules
+            rewards = match_rewards(rules, rewards, totals, totals + scores, played)
         return rewards[np.arange(len(rewards)), :, view.seat[options.row]]
 
     def roll_out(
@@ -182,6 +187,14 @@ class MonteCarloAgent(SearchAgent):
 
 
 class MatchMonteCarloAgent(MonteCarloAgent):
-    """Searches sampled hands, with `heuristic` playing them out. Settings: worlds, actions."""
+    """As `mc`, but for the lowest total whoever the rules say wins. Settings: worlds, actions."""
 
     plays_to_win = True
+    winner: str | None = "lowest"
+
+
+def mc_v3(worlds: int = 64, actions: int = 4) -> Agent:
+    """Searches sampled hands, with `heuristic` playing them out. Settings: worlds, actions."""
+    searcher = MatchMonteCarloAgent(worlds, actions)
+    searcher.winner = None
+    return searcher

@@ -10,6 +10,8 @@ from hearts_agents.search.belief import TrainedBelief
 from hearts_agents.search.guided import PolicySearchAgent
 from hearts_agents.shipped.moon_choice import rate_moon_choice
 from hearts_env import Agent, AgentError, Rules, make_agent, variant
+from hearts_env.compiled import computed_once
+from hearts_env.support.checks import one_of
 
 WEIGHTS = Path(__file__).parents[1] / "weights"
 PPO_WEIGHTS = WEIGHTS / "ppo.safetensors"
@@ -52,6 +54,7 @@ class ShippedPolicy(GeneralPolicy):
         _rate_by_network(view, ratings, c)
         rate_moon_choice(view, ratings)
 
+    @computed_once
     def constants(self, rules: Rules) -> dict[str, Any]:
         name = specialist_for(rules)
         own = _specialist(name).constants(rules) if name else super().constants(rules)
@@ -81,14 +84,21 @@ def _fingerprints_of_specialists() -> str:
 
 
 def ppo(temperature: float = 0.0) -> Agent:
-    """The shipped network, for any rules. It plays to win a match. Setting: temperature."""
+    """The shipped network, for any rules. It plays for the lowest total. Setting: temperature."""
     return at_temperature_of(ShippedPolicy(), temperature)
 
 
 def ppo_search(
-    worlds: int = 256, actions: int = 6, policy: object = None, network: str = ""
+    worlds: int = 256,
+    actions: int = 6,
+    policy: object = None,
+    network: str = "",
+    winner: str = "lowest",
 ) -> Agent:
-    """Searches likely hands, played out by `ppo` or a run. Settings: worlds, actions, policy."""
+    """Searches likely hands, played out by `ppo` or a run. Settings: worlds, actions, policy.
+
+    In a match it plays for the lowest total, as `ppo` learnt to, unless `winner` is `survivors`.
+    """
     if policy is None and network:
         raise AgentError("network names the file of a policy's own network. Give the policy too.")
     player: Agent = (
@@ -99,6 +109,7 @@ def ppo_search(
     searcher = PolicySearchAgent(player, TrainedBelief(BELIEF_WEIGHTS), worlds, actions)
     # Passes are the dearest to play out, and gain the least from it.
     searcher.plays_to_win, searcher.likely_pass = True, 0.5
+    searcher.winner = one_of("winner", winner, ("lowest", "survivors"), AgentError)
     return searcher
 
 

@@ -7,6 +7,7 @@ from dataclasses import asdict
 from typing import Any
 
 from hearts_agents.analysis import (
+    CHANCES,
     DEFAULT_SEARCHER,
     MEASURES,
     Verdict,
@@ -158,7 +159,7 @@ def _as_json(verdict: Verdict) -> dict[str, Any]:
 def _report(verdicts: list[Verdict]) -> str:
     if not verdicts:
         return "The seat has made no move."
-    style = "z.1%" if verdicts[0].analysis.by == "win" else "z.2f"
+    style = "z.1%" if verdicts[0].analysis.by in CHANCES else "z.2f"
     rows = [("move", "played", "best", "cost", "95% interval")]
     for each in verdicts:
         interval = " to ".join(format(bound, style) for bound in each.ci95)
