@@ -30,6 +30,17 @@ def test_a_tournament_file_and_its_folder(tmp_path):
     assert without_timings(resumed) == without_timings(loaded)
 
 
+@pytest.mark.parametrize("folder", ["v1/tournament", "v2/matches"])
+def test_a_win_rate_that_counted_lowest_totals_is_now_called_so(folder):
+    stored = json.loads((DATA / folder / "results.json").read_text())
+    loaded = Results.load(DATA / folder)
+    lowest = [agent["win_rate"] for agent in stored["agents"]]
+    assert [agent["lowest_rate"] for agent in loaded.agents] == lowest
+    wins = lowest if stored["tournament"]["episode"] == "deal" else [None, None]
+    assert [agent["win_rate"] for agent in loaded.agents] == wins
+    assert f"{lowest[0]:.1%}" in str(loaded)
+
+
 def test_a_checkpoint_plays_as_it_did():
     tables, rng = Tables("standard", 4, seed=0), np.random.default_rng(0)
     agent, actions = make_agent(V1 / "run"), []

@@ -81,7 +81,8 @@ def test_every_figure_agrees_with_the_recorded_games(style, pairs, tmp_path):
         shooters = [deal.shooter for deal in record.deals if deal.shooter is not None]
         moons = np.bincount(shooters, minlength=3)
         seats = seats.assign(
-            win_rate=lowest / lowest.sum(),
+            win_rate=np.isin(range(3), record.winners),
+            lowest_rate=lowest / lowest.sum(),
             moon_rate=moons / 2,
             moons_conceded=(moons.sum() - moons) / 2,
         )
@@ -104,6 +105,19 @@ def test_every_figure_agrees_with_the_recorded_games(style, pairs, tmp_path):
         assert pair["points_a"] == pytest.approx(np.mean(points[pair["a"], pair["b"]]))
         assert pair["points_b"] == pytest.approx(np.mean(points[pair["b"], pair["a"]]))
         assert pair["games"] == len(margins[pair["a"], pair["b"]])
+
+
+@pytest.mark.parametrize(
+    ("winner", "length", "differ"),
+    [("survivors", "matches", True), ("lowest", "matches", False), ("survivors", "deals", False)],
+)
+def test_lowest_totals_stand_beside_wins_where_they_differ(winner, length, differ, tmp_path):
+    rules = variant(winner=winner, target=30)
+    results = Tournament(["duck", "random"], rules, **{length: 4}).run(tmp_path)
+    assert [each["win_rate"] > each["lowest_rate"] for each in results.agents] == [differ] * 2
+    assert ("  lowest  " in str(results)) == differ
+    for page in (results._repr_html_(), (tmp_path / "report.html").read_text("utf-8")):
+        assert (">lowest<" in page) == differ
 
 
 def test_the_order_of_the_arguments_changes_nothing():
@@ -146,5 +160,5 @@ def test_a_match_that_is_cut_off_is_counted_and_has_no_winner(tmp_path, caplog):
     (chunk,) = (tmp_path / "chunks").iterdir()
     with np.load(chunk) as saved:
         kept = {name: saved[name] for name in saved if name not in ("cut_off", "points_with")}
-    np.savez(chunk, **kept | {"version": 1})
+    np.savez(chunk, **kept | {"version": 1, "by_agent": kept["by_agent"][..., :-1]})
     assert Results.load(tmp_path).to_dict()["tournament"]["cut_off"] == 2

@@ -9,7 +9,7 @@ from hearts_arena.reports import text
 def as_html(results: text.Row) -> str:
     parts = [
         _paragraph(text.summary(results["tournament"])),
-        _table(text.STANDINGS_HEADINGS, text.standings_rows(results)),
+        _table(text.standings_headings(results), text.standings_rows(results)),
         _table(text.MARGINS_HEADINGS, map(text.margin_row, results["pairs"])),
         _paragraph(text.footnote(results["tournament"])),
     ]

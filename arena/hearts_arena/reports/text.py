@@ -9,16 +9,13 @@ from hearts_env.support.columns import columns
 
 Row = dict[str, Any]
 
-STANDINGS_HEADINGS = (
-    "agent", "points", "rating", "wins", "place", "moons", "conceded", "queens", "ms/decision"
-)  # fmt: skip
 MARGINS_HEADINGS = ("a", "b", "a's points", "b's points", "margin", "95% interval", "significant")
 
 
 def standings(results: Row) -> str:
     parts = [
         summary(results["tournament"]),
-        columns([STANDINGS_HEADINGS, *standings_rows(results)]),
+        columns([standings_headings(results), *standings_rows(results)]),
         columns([MARGINS_HEADINGS, *map(margin_row, results["pairs"])], left=2),
         footnote(results["tournament"]),
     ]
@@ -62,6 +59,7 @@ def footnote(tournament: Row) -> str:
     return (
         f"Points and margins are per {side} per {tournament['episode']}. "
         "A positive margin favours a.\n"
+        f"{about_wins(tournament)}\n"
         f"{two_averages if len(tournament['entrants']) > 2 else ''}"
         "± is a 95% interval. Significant means at 5%, after Holm's correction for all the pairs."
     )
@@ -72,21 +70,41 @@ def ranked(results: Row) -> list[Row]:
     return sorted(results["agents"], key=lambda agent: (-agent["rating"], agent["name"]))
 
 
+def survivors_win(tournament: Row) -> bool:
+    """Whether wins differ from lowest totals, so that both are shown."""
+    return tournament["episode"] == "match" and tournament["rules"]["winner"] == "survivors"
+
+
+def about_wins(tournament: Row) -> str:
+    if survivors_win(tournament):
+        return "All who survive a match win it. Lowest is the share of lowest totals."
+    return "The lowest total wins, and a tie is shared."
+
+
+def standings_headings(results: Row) -> list[str]:
+    return list(_standing(results["agents"][0], results["tournament"]))
+
+
 def standings_rows(results: Row) -> list[list[str]]:
-    return [
-        [
-            printable(agent["name"]),
-            with_interval(agent["points"], agent["points_ci95"], ".2f"),
-            with_interval(agent["rating"], agent["rating_ci95"], "+z.0f"),
-            f"{agent['win_rate']:.1%}",
-            f"{agent['place']:.2f}",
-            f"{agent['moon_rate']:.1%}",
-            f"{agent['moons_conceded']:.1%}",
-            f"{agent['queens']:.1%}",
-            f"{agent['ms_per_decision']:.4f}",
-        ]
-        for agent in ranked(results)
-    ]
+    return [list(_standing(agent, results["tournament"]).values()) for agent in ranked(results)]
+
+
+def _standing(agent: Row, tournament: Row) -> dict[str, str]:
+    cells = {
+        "agent": printable(agent["name"]),
+        "points": with_interval(agent["points"], agent["points_ci95"], ".2f"),
+        "rating": with_interval(agent["rating"], agent["rating_ci95"], "+z.0f"),
+        "wins": "-" if agent["win_rate"] is None else f"{agent['win_rate']:.1%}",
+        "lowest": f"{agent['lowest_rate']:.1%}",
+        "place": f"{agent['place']:.2f}",
+        "moons": f"{agent['moon_rate']:.1%}",
+        "conceded": f"{agent['moons_conceded']:.1%}",
+        "queens": f"{agent['queens']:.1%}",
+        "ms/decision": f"{agent['ms_per_decision']:.4f}",
+    }
+    if not survivors_win(tournament):
+        del cells["lowest"]
+    return cells
 
 
 def margin_row(pair: Row) -> list[str]:

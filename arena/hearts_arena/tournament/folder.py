@@ -9,17 +9,15 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
+from hearts_arena.tournament.chunk_versions import CHUNK_VERSION, upgraded
 from hearts_arena.tournament.games import Chunk, Played
 from hearts_arena.tournament.identity import Identities
 from hearts_arena.tournament.plan import Plan
-from hearts_arena.tournament.schedule import Ints
-from hearts_arena.tournament.tally import AGENT_SUMS, Tally
+from hearts_arena.tournament.tally import Tally
 from hearts_env import Agent, FileError
-from hearts_env.game import MAX_DEALS
 from hearts_env.support.files import (
     AnyPath,
     check_version,
@@ -32,7 +30,6 @@ from hearts_env.support.files import (
 )
 
 VERSION = 1
-CHUNK_VERSION = 2
 
 log = logging.getLogger(__name__)
 
@@ -86,8 +83,7 @@ class Folder:
             with self._file(chunk).open("rb") as file, np.load(file) as arrays:
                 saved = dict(arrays)
             check_version(self._file(chunk), int(saved["version"]), CHUNK_VERSION)
-            if saved["version"] == 1:
-                saved |= _missing_from_version_1(plan, chunk, saved["by_agent"])
+            saved = upgraded(saved, plan, chunk)
             tally = Tally(**{name: saved[name] for name in vars(empty)})
             records = saved["records"].tobytes()
         except FileError:
@@ -95,7 +91,7 @@ class Folder:
         except (
             OSError,
             ValueError,
-            KeyError,
+            LookupError,
             TypeError,
             EOFError,
             NotImplementedError,
@@ -179,15 +175,3 @@ def _identity(plan: Plan) -> dict[str, object]:
     del identity["entrants"]
     identity["the number of deals or matches"] = identity.pop("count")
     return identity | {"agents": [(each.name, each.spec) for each in plan.entrants]}
-
-
-def _missing_from_version_1(plan: Plan, chunk: Chunk, by_agent: Ints) -> dict[str, Any]:
-    """What its sums tell. They show a match as cut off only if it was so in every seating."""
-    sums = dict(zip(AGENT_SUMS, by_agent.T, strict=True))
-    lineup, points = plan.lineups[chunk.lineup], sums["points"].sum(1, keepdims=True)
-    always_together = len(lineup.agents) <= lineup.players
-    at_the_limit = (sums["deals"] == MAX_DEALS * sums["games"]).all(0).sum()
-    return {
-        "points_with": points * np.full(len(points), 1 if always_together else np.nan, float),
-        "cut_off": at_the_limit * lineup.games_per_deal * (plan.rules.deals != MAX_DEALS),
-    }

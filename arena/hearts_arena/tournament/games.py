@@ -75,7 +75,7 @@ def play_chunk(job: Job, chunk: Chunk) -> Played:
     lineup, deals = job.lineups[chunk.lineup], np.arange(chunk.start, chunk.stop)
     seatings = lineup.seatings(deals, job.seed)
     games = Games(job, chunk, seatings)
-    count_games(games.tally, seatings, games.play_to_the_end(), len(job.rules.sides))
+    count_games(games.tally, seatings, games.play_to_the_end(), job.rules, job.episode)
     if games.recorder is None:
         return Played(chunk, games.tally, b"")
     lines = (f"{to_json(record)}\n" for record in games.recorder.records(games.labels()))
@@ -113,7 +113,10 @@ class Games(Seating):
     def play_to_the_end(self) -> Outcomes:
         n, places = len(self.tables), range(len(self.agents))
         totals, moons, queens = np.zeros((3, *self.seating.shape), np.int64)
-        outcomes = Outcomes(totals, moons, queens, np.zeros(n, np.int64), np.zeros(n, bool))
+        winners = np.zeros(self.seating.shape, bool)
+        outcomes = Outcomes(
+            totals, moons, queens, winners, np.zeros(n, np.int64), np.zeros(n, bool)
+        )
         purpose = ("agent", self.chunk.lineup, self.chunk.start)
         try:
             for result in self.play([derive_rng(self.job.seed, *purpose, each) for each in places]):
@@ -121,6 +124,7 @@ class Games(Seating):
                     totals += result.scores
                     moons += result.moons
                     queens += result.queens
+                    winners |= result.winners
                     outcomes.deals[:] += result.deal_ended
                     outcomes.cut_off[:] |= result.truncated
                     if self.recorder:

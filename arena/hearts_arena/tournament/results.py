@@ -14,12 +14,13 @@ from hearts_arena.tournament.plan import Plan
 from hearts_arena.tournament.tally import AGENT_SUMS, UNITS, WHOLE, Tally, pairs_of, reversed_pair
 from hearts_env.support.files import AnyPath
 
-VERSION = 1
+VERSION = 2
 
 # Each mean in the standings: the sum that it is, and the sum that it is divided by.
 _MEANS = {
     "points": ("points", "games"),
     "win_rate": ("wins", "games"),
+    "lowest_rate": ("lowest", "games"),
     "place": ("places", "games"),
     "moon_rate": ("moons", "deals"),
     "moons_conceded": ("conceded", "deals"),
@@ -55,6 +56,9 @@ class Results:
             sums = dict(zip(AGENT_SUMS, tally.by_agent[:, number].T, strict=True))
             row: dict[str, Any] = {"name": entrant.name, "version": entrant.version}
             for key, (top, bottom) in _MEANS.items():
+                if top == "wins" and (sums[top] < 0).any():
+                    row |= {key: None, f"{key}_ci95": None}
+                    continue
                 unit = UNITS.get(top, 1)
                 estimate = statistics.ratio(sums[top], sums[bottom], unit)
                 interval = estimate.interval

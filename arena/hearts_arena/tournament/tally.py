@@ -10,17 +10,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hearts_arena.tournament.schedule import Ints
+from hearts_env import Rules
 
 # Divisible by every number of seats from 1 to 10, so that a mean over seats is a whole number.
 WHOLE = 2520
 
 # For each deal and agent, summed over the games that seat it: WHOLE times the mean of its seats.
-AGENT_SUMS = ("games", "deals", "points", "wins", "places", "moons", "conceded", "queens")
+AGENT_SUMS = ("games", "deals", "points", "lowest", "places", "moons", "conceded", "queens", "wins")
 # For each deal and pair, summed over the games that seat both.
 PAIR_SUMS = ("games", "margin", "duels")
 
+# The wins of a deal whose winners an older release did not store. Any sum with it is negative.
+UNKNOWN_WINS = -(2**40)
+
 # What one unit of a sum stands for, beyond the WHOLE of the mean over seats.
-UNITS = {"wins": WHOLE, "places": 2, "duels": 2 * WHOLE}
+UNITS = {"wins": WHOLE, "lowest": WHOLE, "places": 2, "duels": 2 * WHOLE}
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,7 @@ class Outcomes:
     totals: Ints
     moons: Ints
     queens: Ints
+    winners: NDArray[np.bool_]
     deals: Ints
     cut_off: NDArray[np.bool_]  # a match that had not ended by its rules, and so has no winner
 
@@ -93,13 +98,20 @@ def reversed_pair(sums: Ints) -> Ints:
     return np.stack([games, -margin, games * UNITS["duels"] - duels], axis=1)
 
 
-def count_games(tally: Tally, seatings: Ints, outcomes: Outcomes, sides: int) -> None:
+def lowest_wins(rules: Rules, episode: str) -> bool:
+    """Whether to win is to have the lowest total. Otherwise all who survive the match win."""
+    return episode == "deal" or rules.winner == "lowest"
+
+
+def count_games(
+    tally: Tally, seatings: Ints, outcomes: Outcomes, rules: Rules, episode: str
+) -> None:
     """Fill a tally from `seatings`, (deals, games, players), and those games' outcomes in order.
 
-    With fewer `sides` than seats, each seat is credited with what its team did.
+    With teams, each seat is credited with what its team did.
     """
     deals, games, players = seatings.shape
-    totals = outcomes.totals.T
+    totals, sides = outcomes.totals.T, len(rules.sides)
     moons, queens = (
         np.tile(each.T.reshape(players // sides, sides, -1).sum(0), (players // sides, 1))
         for each in (outcomes.moons, outcomes.queens)
@@ -107,11 +119,13 @@ def count_games(tally: Tally, seatings: Ints, outcomes: Outcomes, sides: int) ->
     # Finishing below another seat counts 2 and level with it 1, the seat itself included.
     ahead = 1 + np.sign(totals[None] - totals[:, None])
     lowest = totals == totals.min(0)
+    shares = (lowest & ~outcomes.cut_off) * (WHOLE // lowest[:sides].sum(0))
     by_seat = {
         "games": np.ones_like(totals),
         "deals": np.broadcast_to(outcomes.deals, totals.shape),
         "points": totals,
-        "wins": (lowest & ~outcomes.cut_off) * (UNITS["wins"] // lowest[:sides].sum(0)),
+        "wins": shares if lowest_wins(rules, episode) else outcomes.winners.T * WHOLE,
+        "lowest": shares,
         "places": 2 * sides + 1 - ahead[:, :sides].sum(1),
         "moons": moons,
         "conceded": outcomes.moons.sum(1) - moons,
