@@ -1,16 +1,15 @@
 """Flags that several commands share."""
 
 import argparse
-import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from typing import Any, TypeAlias
 
-from hearts_env import HeartsError, Rules, RulesError
-from hearts_env.support.checks import MAX_SEED, brief, one_of, whole_number
-from hearts_env.support.files import parse_value
-from hearts_env.support.options import options_of, whole
+from hearts_app.typed_rules import typed_options
+from hearts_env import HeartsError, RulesError
+from hearts_env.support.checks import MAX_SEED, brief, whole_number
+from hearts_env.support.options import whole
 
 Commands: TypeAlias = "argparse._SubParsersAction[Any]"
 
@@ -54,23 +53,14 @@ def port(arguments: argparse.Namespace) -> int:
 
 
 def rule_options(flags: Iterable[str]) -> dict[str, Any]:
-    options: dict[str, Any] = {}
-    for each in flags:
-        key, equals, text = each.partition("=")
-        if not equals:
-            raise RulesError(f"--rule takes OPTION=VALUE, such as players=5, not {brief(each)}.")
-        option = one_of("rule option", key, options_of(Rules), RulesError)
-        value = parse_value(text)
-        if isinstance(value, float):
-            value = options_of(Rules)[option].kind.from_text(text)
-        if option == "card_points" and isinstance(value, str):
-            entries = [re.split("[:=]", entry) for entry in value.strip("{} ").split(",")]
-            if all(len(entry) == 2 for entry in entries):
-                value = {card.strip("'\" "): parse_value(points) for card, points in entries}
-        if isinstance(value, dict) and isinstance(options.get(option), dict):
-            value = options[option] | value
-        options[option] = value
-    return options
+    return typed_options(map(_option_and_value, flags))
+
+
+def _option_and_value(flag: str) -> tuple[str, str]:
+    option, equals, text = flag.partition("=")
+    if not equals:
+        raise RulesError(f"--rule takes OPTION=VALUE, such as players=5, not {brief(flag)}.")
+    return option, text
 
 
 def typed_flags(arguments: argparse.Namespace, *names: str) -> dict[str, Any]:

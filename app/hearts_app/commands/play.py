@@ -4,7 +4,7 @@ import argparse
 from contextlib import closing
 from pathlib import Path
 
-from hearts_app.commands.options import Commands, add_browser_flags, port
+from hearts_app.commands.options import Commands, add_browser_flags, port, whole_flag
 from hearts_env.support.checks import MAX_SEED, whole_number
 from hearts_env.support.extras import require
 
@@ -29,7 +29,7 @@ def add_to(commands: Commands) -> None:
     )
     add(
         "--seed",
-        type=int,
+        type=whole_flag,
         metavar="S",
         help="deal every match from this seed (default: a secret one)",
     )

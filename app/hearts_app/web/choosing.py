@@ -1,6 +1,6 @@
 """Choosing the rules: what the page's form offers, and reading what it sends."""
 
-from hearts_app.commands.options import rule_options
+from hearts_app.typed_rules import typed_options
 from hearts_app.web.watched_table import Json
 from hearts_env import Rules, variant, variant_names
 from hearts_env.game import changed_options, find_variant, value_in_words
@@ -15,7 +15,8 @@ def offered_variants() -> list[Json]:
 
 
 def chosen_rules(asked: Json) -> Rules:
-    options = rule_options(text_list("options", asked.get("options", [])))
+    fields = (each.partition("=") for each in text_list("options", asked.get("options", [])))
+    options = typed_options((name, text) for name, _, text in fields)
     return variant(asked.get("variant", "standard"), **options)
 
 
