@@ -3,7 +3,7 @@ JOBS ?= 2
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo test quick lint format examples packages notebooks
+.PHONY: demo test quick lint format examples packages notebooks gpu
 
 demo: .venv/demo-installed
 	@run=runs/demo-$$(date +%Y%m%d-%H%M%S) && \
@@ -31,6 +31,9 @@ examples: .venv/test-installed .venv-examples/installed
 
 packages: .venv/test-installed
 	$(BIN)/pytest -m installs tests/test_packages.py
+
+gpu: .venv/test-installed
+	$(BIN)/pytest -m gpu tests/training/runs/test_gpu.py
 
 notebooks: .venv/test-installed
 	$(BIN)/jupyter-execute --inplace notebooks/*.ipynb

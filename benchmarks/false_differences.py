@@ -9,7 +9,7 @@ import numpy as np
 from scipy import stats
 
 from hearts_training import compare
-from hearts_training.seed_statistics import difference
+from hearts_training.studies.seed_statistics import difference
 
 TRIALS, ALL_DEALS = 4000, 4000
 

@@ -1,7 +1,7 @@
 """The manual's examples run, and its tables say what the code says."""
 
 import re
-from dataclasses import fields
+from dataclasses import fields, replace
 
 import pytest
 
@@ -15,6 +15,7 @@ from hearts_env.cards import CARD_NAMES
 from hearts_env.game import find_variant, value_in_words
 from hearts_env.support.options import options_of
 from hearts_training import Settings
+from hearts_training.registry import METHODS
 from helpers import ONE_OF_EACH_MECHANISM, ROOT
 
 RECIPES = ROOT / "training" / "recipes"
@@ -33,7 +34,8 @@ def test_the_examples_run(name, tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(
         hearts_env.game.variants, "_VARIANTS", dict(hearts_env.game.variants._VARIANTS)
     )
-    monkeypatch.setattr(networks, "_NETWORKS", dict(networks._NETWORKS))
+    for register in (networks.NETWORKS, METHODS):
+        monkeypatch.setattr(register, "registered", {})
     for code in blocks(name, "python"):
         exec(compile(code, name, "exec"), {})
     assert capsys.readouterr().out
@@ -58,7 +60,7 @@ def test_the_recipes_and_the_ladder_state_the_budgets_of_the_second_version(name
     stages = [RECIPES / f"{name}{end}.toml" for end in ("", "-continued")]
     stages = [Settings.load(each) for each in stages if each.exists()]
     shipped = load_checkpoint(WEIGHTS / f"{name}.safetensors")
-    assert shipped.rules == stages[-1].game
+    assert replace(shipped.rules, winner="lowest") == stages[-1].game
     assert shipped.budget["seconds"] == pytest.approx(60 * stages[-1].minutes, rel=0.05)
     budget, deals = shipped.budget, []
     for _ in stages:
@@ -136,12 +138,14 @@ def test_every_option_setting_and_part_is_described():
         assert [name for name in names if f"`{name}`" not in TEXTS[page]] == []
 
 
+def anchor_of(heading):
+    return re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-")
+
+
 def test_links_lead_somewhere():
     for name, text in TEXTS.items():
         for target in re.findall(r"\]\((?!http)([^)#]+)", text):
             assert (PAGES[name].parent / target).exists(), f"{name}: {target}"
         for page, anchor in re.findall(r"\]\((?:docs/)?([\w.]*)#([^)]+)", text):
             headings = re.findall(r"^#+ (.*)", TEXTS[page or name], re.M)
-            assert anchor in [each.lower().replace(" ", "-") for each in headings], (
-                f"{name}: {anchor}"
-            )
+            assert anchor in map(anchor_of, headings), f"{name}: {anchor}"

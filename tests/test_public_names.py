@@ -29,3 +29,8 @@ def test_only_public_names_cross_between_packages(folder):
     others = {package.name for package in PACKAGES} - {folder.name}
     crossing = [each for each in imports_of(folder) if each[0].split(".")[0] in others]
     assert [each for each in crossing if not is_public(*each)] == []
+
+
+@pytest.mark.parametrize("package", ["agents", "arena", "training"])
+def test_a_package_has_at_most_seven_loose_modules(package):
+    assert 0 < len([*ROOT.glob(f"{package}/hearts_{package}/*.py")]) <= 7

@@ -50,8 +50,9 @@ def test_a_checkpoint_plays_as_it_did():
     assert actions == json.loads((V1 / "run-actions.json").read_text())
 
 
-@pytest.mark.parametrize("folder", [V1 / "run", DATA / "v2" / "run"], ids=["ppo", "lookahead"])
-def test_a_stopped_run_resumes(folder, tmp_path):
+@pytest.mark.parametrize("version", ["v1", "v2", "v3"])
+def test_a_stopped_run_resumes(version, tmp_path):
+    folder = DATA / version / "run"
     assert Run(folder).metrics[-1]["deals"] == 8
     assert resume(shutil.copytree(folder, tmp_path / "run")).metrics[-1]["deals"] == 12
 

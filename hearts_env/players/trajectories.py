@@ -169,7 +169,7 @@ class _Recorder:
         seats = np.broadcast_to(np.arange(tables.rules.players), self.seats.shape).T
         finals = np.stack([self.observe(tables, seat) for seat in seats], 1)
         self.endings.append(
-            (earned.ravel(), truncated.ravel(), finals.reshape(-1, *finals.shape[2:]))
+            (earned.ravel(), truncated.ravel(), finals.reshape(earned.size, *finals.shape[2:]))
         )
 
     def _ask(self, rng: np.random.Generator, earned: Array) -> Ints:

@@ -12,13 +12,8 @@ from hearts_env.support.files import AnyPath, check_version, read_text
 MAX_NESTING = 16
 
 
-def read_settings(
-    path: AnyPath,
-    keys: Iterable[str],
-    newest: int,
-    former_defaults: Mapping[int, dict[str, Any]] | None = None,
-) -> dict[str, Any]:
-    """The file's settings under their proper names, over the former defaults of its version."""
+def read_settings(path: AnyPath, keys: Iterable[str], newest: int) -> tuple[dict[str, Any], int]:
+    """The file's settings under their proper names, and its version, by default the newest."""
     text, known = read_text(path), [*keys, "version"]
     try:
         found = tomllib.loads(text)
@@ -40,7 +35,7 @@ def read_settings(
                 raise HeartsError(f"{name} is set twice. Keep one.")
             settings[name] = value
     settings.pop("version", None)
-    return (former_defaults or {}).get(version, {}) | settings
+    return settings, version
 
 
 @contextmanager

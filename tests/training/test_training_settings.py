@@ -5,30 +5,51 @@ import os
 import re
 import shlex
 import signal
+import tomllib
 
 import numpy as np
 import pytest
 
 from hearts_agents.neural import load_checkpoint
-from hearts_env import Rules, Tables, make_agent, variant
+from hearts_env import Rules, make_agent, variant
 from hearts_env.support.options import options_of
 from hearts_training import Run, Settings, loop, train
-from hearts_training.budget import Budget, Spent
+from hearts_training.registry import BUILT_IN, built_in_options
+from hearts_training.runs.budget import Budget, Spent
 from hearts_training.settings import notices
 from helpers import ROOT
 
 
-def settings_table():
-    rows = [("setting", "default", "values", ""), ("---",) * 4]
-    for each in options_of(Settings).values():
-        default = ",".join(each.default) if isinstance(each.default, tuple) else each.default
-        shown = "" if default in (None, "", {}) else f"`{default}`"
-        rows.append((f"`{each.name}`", shown, each.kind.allowed, each.help))
+def settings_table(options, *owners):
+    """`owners` are methods, each with a column for its default."""
+    rows = [("setting", *(owners or ["default"]), "values", "meaning")]
+    rows.append(("---",) * len(rows[0]))
+    for name, each in options.items():
+        defaults = [built_in_options(owner).get(name) for owner in owners] or [each]
+        rows.append((f"`{name}`", *map(default_of, defaults), each.kind.allowed, each.help))
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
-def test_the_manuals_table_is_the_declared_one():
-    assert settings_table() in (ROOT / "docs" / "training.md").read_text("utf-8")
+def default_of(option):
+    default = option and option.default
+    default = ",".join(default) if isinstance(default, tuple) else default
+    return "" if default in (None, "", {}) else f"`{default}`"
+
+
+def test_the_manuals_tables_are_the_declared_ones():
+    of_methods = built_in_options("ppo") | built_in_options("lookahead")
+    assert settings_table(options_of(Settings)) in (ROOT / "docs/training.md").read_text("utf-8")
+    assert settings_table(of_methods, *BUILT_IN) in (ROOT / "docs/methods.md").read_text("utf-8")
+
+
+def test_a_run_stores_what_was_left_open_as_it_was_decided(tmp_path):
+    run = train(Settings(deals=0, clip=0.2), tmp_path)
+    stored = tomllib.loads(run.settings_file.read_text())
+    assert (stored["method"], stored["network"]) == ("ppo", "rules-scorer")
+    assert stored["precision"] in ("float32", "bfloat16")
+    assert stored["method_settings"].keys() == built_in_options("ppo").keys()
+    assert stored["record"]["versions"] == {"heuristic": "heuristic-v1"}
+    assert train(Settings.load(run.settings_file), tmp_path / "again").read() == run.read()
 
 
 def test_numpys_numbers_are_numbers_at_any_depth(tmp_path):
@@ -39,7 +60,7 @@ def test_numpys_numbers_are_numbers_at_any_depth(tmp_path):
         | {"must_break_hearts": np.False_, "moon_cards": np.array(["QS", "AH"])},
         network_settings={"width": np.int64(32), "card_width": np.float64(8)},
     )
-    assert train(swept, tmp_path).settings == swept
+    assert train(swept, tmp_path).settings.rules == swept.rules
     assert swept.game == variant(
         players=5, card_points={"QS": 9}, must_break_hearts=False, moon_cards="QS AH"
     )
@@ -49,19 +70,22 @@ def test_numpys_numbers_are_numbers_at_any_depth(tmp_path):
 def test_every_setting_is_a_flag(hearts):
     start = train(Settings(deals=0), "start").folder
     typed = (
-        "--variant greek --rule target=50 --episode match --reward points --deals 0e6 --seed 007 "
+        "--variant partnership --partners duck --rule target=50 --episode match "
+        "--reward points --deals 0e6 --seed 007 "
         "--threads 1 --device CPU --precision float32 --opponents pool,mc:worlds=8,actions=2 "
-        "--pool-size 2 --pool-every 1e3 --network card_scorer --network-settings {depth=1} "
+        "--pool-size 2 --pool-every 1e3 --network rules_scorer --network-settings {depth=1} "
         f"--critic-width 4 --start-from {start} --tables 1_000 --minibatch 32 --epochs 2 "
         "--learning-rate 3e-4 --weight-decay 0 --entropy-start .5 --entropy-end 1 --clip 0.1 "
         "--mix domino:players=3,any --focus 0.7 --gamma 0.9 --value-weight 1 "
-        "--method PPO --valued-options 2 "
+        "--method PPO --method-settings {critic_inputs='network'} "
+        "--fine-tuning-rate 0 --warmup-deals 5 "
         "--gae-lambda 1 --evaluate-against duck --evaluations 1 --evaluation-deals 2"
     )
     assert hearts("train", *typed.split(), "--out", "run")[0] == 0
     settings = Run("run").settings
-    defaults = [n for n, o in options_of(Settings).items() if getattr(settings, n) == o.default]
-    assert defaults == ["mid_match", "minutes"]
+    options = options_of(Settings) | built_in_options("ppo")
+    defaults = [name for name, each in options.items() if getattr(settings, name) == each.default]
+    assert defaults == ["mid_match", "minutes", "device", "method"]
     assert (settings.seed, settings.pool_every, settings.entropy_start) == (7, 1000, 0.5)
     assert settings.opponents == ("pool", "mc:worlds=8,actions=2")
 
@@ -75,7 +99,9 @@ def test_flags_change_only_what_they_name_in_a_file_even_from_a_pipe(hearts):
     assert hearts("train", "--config", f"/dev/fd/{read}", *flags)[0] == 0
     os.close(read)
     rules = {"card_points": {"QS": 5, "JD": -10}}
-    assert Run("run").settings == Settings(minutes=0, tables=100, variant="greek", rules=rules)
+    own = Run("run").settings
+    assert (own.minutes, own.deals, own.tables) == (0, None, 100)
+    assert (own.variant, own.rules) == ("greek", rules)
 
 
 OUTCOMES = {"episode": "match", "reward": "outcome"}
@@ -89,7 +115,6 @@ OUTCOMES = {"episode": "match", "reward": "outcome"}
         ({"episode": "match", "rules": {"winner": "lowest"}}, "rules.winner has no effect"),
         ({"pool_every": 5}, "pool_every has no effect"),
         ({"evaluations": 0, "evaluate_against": ["mc"]}, "evaluate_against has no effect"),
-        (OUTCOMES, "every seat that does not lose.* --rule winner=lowest"),
         (OUTCOMES | {"rules": {"winner": "lowest", "deals": 3}}, None),
         (OUTCOMES | {"variant": "two-player"}, None),
         ({"variant": "auction", "reward": "outcome", "opponents": ["pool"], "pool_size": 2}, None),
@@ -105,19 +130,6 @@ def test_evaluations_do_not_repeat_a_notice(hearts, caplog):
     hearts("train", *flags, "--rule", "target=50", "--out", "run")
     assert caplog.text.count("no effect") == 1
     assert "was trained on" not in caplog.text
-
-
-def test_the_flag_that_the_notice_names_pays_the_lowest_seat_alone(hearts, caplog, rng):
-    flags = ["--deals", 0, "--episode", "match", "--reward", "outcome"]
-    hearts("train", *flags, "--out", "survivors")
-    flags += re.search(r"add (.*)\.", caplog.messages[0])[1].split()
-    hearts("train", *flags, "--out", "lowest")
-    make_agent("lowest", variant("standard"))
-    assert len(caplog.messages) == 1
-    tables = Tables(Run("lowest").settings.game, 1, seed=0, backend="numpy", **OUTCOMES)
-    while not (result := tables.step(tables.view().random_actions(rng))).terminated.any():
-        pass
-    assert (result.rewards == np.where(result.totals == result.totals.min(), 1, -1)).all()
 
 
 def test_a_pool_that_never_filled_is_mentioned(tmp_path, caplog):
@@ -196,4 +208,4 @@ def test_the_examples_in_the_help_run(hearts, capsys):
         hearts("train", "--help")
     *lone, swept = re.findall(r"^  hearts (train .*)", capsys.readouterr().out, re.M)
     examples = [*lone, f"{swept} --workers 1"]
-    assert [hearts(*each.split(), "--minutes", 0)[0] for each in examples] == [0, 0, 0]
+    assert [hearts(*each.split(), "--minutes", 0)[0] for each in examples] == [0] * 4

@@ -1,82 +1,62 @@
 """Training by self-play on `Tables`. torch is loaded only when training starts."""
 
-from collections.abc import Callable, Mapping, Sequence
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from hearts_env.support.checks import one_of
 from hearts_env.support.extras import require
-from hearts_env.support.files import AnyPath
-from hearts_training.best_response import LowerBound, exploitability_bound
-from hearts_training.comparing import compare
-from hearts_training.comparison import Comparison
-from hearts_training.curves import AXES
-from hearts_training.groups import Runs, grouped
-from hearts_training.parts import Parts
-from hearts_training.runs import Run
+from hearts_training.launch import resume, train
+from hearts_training.methods.parts import Parts
+from hearts_training.registry import register_method
+from hearts_training.runs.folder import Run
 from hearts_training.settings import Settings
-from hearts_training.sweeps import sweep
+from hearts_training.studies.best_response import LowerBound, exploitability_bound
+from hearts_training.studies.comparing import compare
+from hearts_training.studies.comparison import Comparison
+from hearts_training.studies.plotting import plot
+from hearts_training.studies.sweeps import sweep
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from hearts_training.games.games import Games, Rollout
+    from hearts_training.methods.lookahead.method import Lookahead
+    from hearts_training.methods.method import Method, Setup
+    from hearts_training.methods.optimizer import Optimizer
+    from hearts_training.methods.ppo.method import PPO
 
 __all__ = [
+    "PPO",
     "Comparison",
+    "Games",
+    "Lookahead",
     "LowerBound",
+    "Method",
+    "Optimizer",
     "Parts",
+    "Rollout",
     "Run",
     "Settings",
+    "Setup",
     "compare",
     "exploitability_bound",
     "plot",
+    "register_method",
     "resume",
     "sweep",
     "train",
 ]
 
-Watcher = Callable[[dict[str, Any]], None]
+_NEED_TORCH = {
+    "Games": "games.games",
+    "Rollout": "games.games",
+    "Method": "methods.method",
+    "Setup": "methods.method",
+    "PPO": "methods.ppo.method",
+    "Lookahead": "methods.lookahead.method",
+    "Optimizer": "methods.optimizer",
+}
 
 
-def train(
-    settings: Settings, out: AnyPath, *, watch: Watcher | None = None, parts: Parts | None = None
-) -> Run:
-    """Train into the new or empty folder `out`. `watch` is given each update's row of metrics.
-
-    Ctrl-C finishes the update, saves, and then raises `KeyboardInterrupt`.
-    """
-    return _run(settings, Run(out), False, watch, parts)
-
-
-def resume(folder: AnyPath, *, watch: Watcher | None = None, parts: Parts | None = None) -> Run:
-    """Go on with a stopped or killed run, from its last save to the end of its budget."""
-    run = Run(folder)
-    return _run(run.settings, run, True, watch, parts)
-
-
-def plot(
-    *runs: Runs | Mapping[str, Runs],
-    metrics: Sequence[str] = ("margin", "moon_rate", "entropy"),
-    x: str = "deals",
-) -> "Figure":
-    """Learning curves. Runs that differ only in their seed share one, with a 95% interval.
-
-    Args:
-        runs: runs or folders of runs. Or one mapping from each curve's name to its runs.
-        metrics: keys of the runs' metrics, and `margin` for a panel against each baseline.
-        x: `deals`, `minutes` or `updates`.
-    """
-    require("plot", "matplotlib")
-    from hearts_training.plotting import draw
-
-    names = [metrics] if isinstance(metrics, str) else metrics
-    given: Any = runs[0] if len(runs) == 1 else runs
-    return draw(grouped(given), names, one_of("x", x, AXES))
-
-
-def _run(
-    settings: Settings, run: Run, resumed: bool, watch: Watcher | None, parts: Parts | None
-) -> Run:
-    require("train", "torch", "tensorboard", "tomli_w")
-    from hearts_training.loop import run_training
-
-    run_training(settings, run, resumed, watch, parts or Parts())
-    return run
+def __getattr__(name: str) -> Any:
+    if name not in _NEED_TORCH:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    require("train", "torch")
+    return getattr(import_module(f"{__name__}.{_NEED_TORCH[name]}"), name)

@@ -8,23 +8,26 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import Any
 
-from hearts_agents.neural import load_checkpoint
-from hearts_env import HeartsError, variant
+from hearts_agents.inference.checkpoints import read_metadata
+from hearts_env import HeartsError
 from hearts_env.support.clock import working_seconds
-from hearts_env.support.files import file_errors, locked, write_whole
+from hearts_env.support.files import file_errors, locked
 from hearts_env.support.seeds import derive_seed
-from hearts_training.board import Board
-from hearts_training.budget import FEWEST_UPDATES, Budget
-from hearts_training.descent import DivergedError
-from hearts_training.games import Collected
-from hearts_training.machine import Machine
-from hearts_training.parts import Parts
-from hearts_training.runs import Run, check_free, metrics_line, write_metrics
-from hearts_training.settings import POOL, Settings, notices
+from hearts_training.games.games import Tally
+from hearts_training.games.seats import POOL
+from hearts_training.methods.optimizer import DivergedError
+from hearts_training.methods.parts import Parts
+from hearts_training.registry import label_of
+from hearts_training.runs.board import Board
+from hearts_training.runs.budget import FEWEST_UPDATES, Budget
+from hearts_training.runs.evaluation import evaluate
+from hearts_training.runs.folder import SHARED_METRICS, Run, check_free, metrics_line, write_metrics
+from hearts_training.runs.machine import Machine
+from hearts_training.runs.record import Record
+from hearts_training.settings import Settings, notices
 from hearts_training.trainer import Trainer
 
 SAVE_EVERY_SECONDS = 20
-EVALUATION_FIGURES = ("margin", "ci95", "moon_rate", "moons_conceded")
 
 Watcher = Callable[[dict[str, Any]], None]
 
@@ -32,26 +35,27 @@ log = logging.getLogger(__name__)
 
 
 def run_training(
-    settings: Settings, run: Run, resume: bool, watch: Watcher | None, parts: Parts
+    settings: Settings, run: Run, record: Record | None, watch: Watcher | None, parts: Parts
 ) -> None:
+    """`record` is that of a run that goes on, and None for a new one."""
     machine = Machine(settings)
-    if not resume:
+    if record is None:
         check_free(run)
-    saved = resume and _holds_progress(run, settings)
+    saved = record is not None and _holds_progress(run)
     with ExitStack() as stack:
         stack.enter_context(machine.in_use())
         _check_peers_agree(settings, machine)
-        trainer = Trainer(settings, machine, parts, run if saved else None)
+        trainer = Trainer(settings, machine, parts, run, record, saved)
         stack.enter_context(trainer.in_use())
         loop = Loop(trainer, run, watch if machine.rank == 0 else None)
         stack.callback(loop.close)
         with _deferred_interrupt() as interrupted:
             if machine.rank == 0:
                 stack.enter_context(locked(run.folder))
-                if not resume:
+                if record is None:
                     check_free(run)
-                    # With its settings alone, a run can be resumed.
-                    write_whole(run.settings_file, settings.to_toml())
+                # With its settings alone, a run can be resumed.
+                run.write(trainer.settings, trainer.record)
                 for notice in notices(trainer.settings):
                     log.warning(notice)
                 loop.open(saved)
@@ -60,19 +64,15 @@ def run_training(
             except DivergedError as error:
                 raise DivergedError(
                     f"{error} Training stopped in update {trainer.spent.updates + 1}, and "
-                    f"{run.policy_file} holds the last good checkpoint. Lower learning_rate."
+                    f"{run.policy_file} holds the last good checkpoint. Lower the learning rate."
                 ) from None
 
 
-def _holds_progress(run: Run, settings: Settings) -> bool:
+def _holds_progress(run: Run) -> bool:
     """False for what a kill leaves during the first save, which is safe to start again."""
     if run.state_file.exists() or run.metrics:
         return True
-    policy = run.policy_file.absolute()
-    return (
-        policy.exists()
-        and load_checkpoint(policy, network=settings.network).budget.get("deals") != 0
-    )
+    return run.policy_file.exists() and read_metadata(run.policy_file)["budget"].get("deals") != 0
 
 
 def _check_peers_agree(settings: Settings, machine: Machine) -> None:
@@ -102,7 +102,7 @@ class Loop:
             self.lines = [metrics_line(row) for row in kept]
         else:
             self.save()
-        self.board = Board(run.tensorboard_folder, kept)
+        self.board = Board(run.tensorboard_folder, label_of(self.settings.method), kept)
 
     def close(self) -> None:
         if self.board:
@@ -114,16 +114,18 @@ class Loop:
         while budget.progress < 1 and not self.machine.most(interrupted.is_set() or stopped):
             before, began = (spent.deals, spent.seconds), working_seconds()
             played = self.trainer.play(budget)
-            figures = self.trainer.learn(played, budget.progress)
+            figures = self.trainer.learn(played)
             learnt = working_seconds()
-            budget.record_update(sum(each.episodes for each in played), learnt - began)
+            budget.record_update(played.tally.episodes, learnt - began)
             spent.seconds = self.machine.most(learnt - started)
-            row = self._row(played, *before) | figures
+            if taken := figures.keys() & {*SHARED_METRICS, "margins", "version"}:
+                raise HeartsError(f"Every run logs {min(taken)}. Give the method's another name.")
+            row = self._row(played.tally, *before) | figures
             if budget.evaluation_due():
                 row["margins"] = self._evaluate()
                 budget.record_evaluation(working_seconds() - learnt)
             if callback := self.trainer.parts.callback:
-                stopped = callback(self.trainer.learner, row) is True
+                stopped = callback(self.trainer.method, row) is True
             self.lines.append(metrics_line(row))
             if self.board:
                 self.board.add(row)
@@ -140,7 +142,8 @@ class Loop:
         """The state goes last: a kill between two files then only repeats some updates."""
         if self.machine.rank:
             return
-        if not all(each.isfinite().all() for each in self.trainer.learner.parameters()):
+        modules = self.trainer.method.modules()
+        if not all(each.isfinite().all() for own in modules for each in own.parameters()):
             raise DivergedError("The weights are no longer numbers.")
         run, checkpoint = self.folder, self.trainer.checkpoint()
         if keep:
@@ -157,43 +160,34 @@ class Loop:
             log.warning(
                 "The time ran out at update %d, as matches are long. Raise minutes.", updates
             )
-        if POOL in self.settings.opponents and not self.trainer.pool:
+        if POOL in self.settings.other_players and not self.trainer.pool:
             log.warning("The run ended before a copy joined the pool. Lower pool_every.")
 
-    def _row(self, played: list[Collected], deals: int, seconds: float) -> dict[str, Any]:
-        spent, moons = self.spent, sum(each.moons for each in played)
+    def _row(self, played: Tally, deals: int, seconds: float) -> dict[str, Any]:
+        spent = self.spent
         return {
             "update": spent.updates,
             "deals": spent.deals,
             "seconds": round(spent.seconds, 3),
             "progress": self.budget.progress,
             "deals_per_second": round((spent.deals - deals) / (spent.seconds - seconds), 1),
-            "engine_seconds": round(sum(each.engine_seconds for each in played), 5),
-            "moon_rate": moons / sum(each.deals for each in played),
+            "engine_seconds": round(played.engine_seconds, 5),
+            "moon_rate": played.moons / played.deals,
         }
 
     def _evaluate(self) -> dict[str, Any]:
-        """The greedy policy's margins, on the same deals each time, none of them trained on."""
-        from hearts_arena import Tournament
-
-        settings, margins = self.settings, {}
-        on_deals, rules = self.budget.too_short_to_evaluate_matches(), self.trainer.rules
-        games: dict[str, Any] = {"matches": max(settings.evaluation_deals // 8, 2)}
-        if settings.episode != "match" or on_deals:
-            # A tournament of lone deals would mention the rules of matches at every evaluation.
-            games, own = {"deals": settings.evaluation_deals}, variant(settings.variant)
-            rules = replace(rules, target=own.target, deals=own.deals, winner=own.winner)
-        learner = replace(self.trainer.checkpoint(), rules=rules).player()
-        for spec, baseline in self.trainer.baselines.items() if self.machine.rank == 0 else ():
-            seed = derive_seed(settings.seed, "evaluation")
-            agents = {"learner": learner, "baseline": baseline}
-            results = Tournament(agents, rules, seatings="paired", seed=seed, **games).run()
-            figures = results.agents[0] | results.pairs[0]
-            margins[spec] = {name: figures[name] for name in EVALUATION_FIGURES}
-            margins[spec]["version"] = self.trainer.versions[spec]
-        if on_deals and margins:
+        trainer = self.trainer
+        if self.machine.rank:
+            return {}
+        too_short = self.budget.too_short_to_evaluate_matches()
+        on_matches = self.settings.episode == "match" and not too_short
+        margins = evaluate(trainer.checkpoint(), trainer.baselines, self.settings, on_matches)
+        for spec, figures in margins.items():
+            figures["version"] = trainer.record.versions.get(spec)
+            if too_short:
+                figures["episode"] = "deal"
+        if too_short and margins:
             log.warning("The time is too short to evaluate on matches. The margins are per deal.")
-            return {spec: figures | {"episode": "deal"} for spec, figures in margins.items()}
         return margins
 
 

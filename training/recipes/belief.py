@@ -14,7 +14,7 @@ from torch import Tensor
 from hearts_agents.neural.belief import Belief
 from hearts_env import Agent, Tables, make_agent, variant
 from hearts_env.cards import unpack
-from hearts_training.optimizer import Optimizer
+from hearts_training import Optimizer
 
 RULES = variant("openspiel")
 DEALS = 160_000
@@ -47,15 +47,15 @@ def watch(player: Agent, deals: int, rng: np.random.Generator) -> list[Tensor]:
 def fit(player: Agent, deals: int) -> Belief:
     torch.manual_seed(SEED)
     belief, rng = Belief(RULES), np.random.default_rng(SEED)
-    optimizer = Optimizer(belief.named_parameters())
+    optimizer = Optimizer(belief=belief)
     for done in range(0, deals, TABLES):
         *evidence, held = watch(player, min(TABLES, deals - done), rng)
         surprise = 0.0
         for rows in torch.randperm(len(held)).split(MINIBATCH):
             log_chances = belief(*(part[rows] for part in evidence))
             loss = -(log_chances * held[rows]).sum()
-            (loss / MINIBATCH).backward()
-            optimizer.step(LEARNING_RATE * (1 - done / deals), WEIGHT_DECAY)
+            rates = {"belief": LEARNING_RATE * (1 - done / deals)}
+            optimizer.step(loss / MINIBATCH, rates, WEIGHT_DECAY)
             surprise += loss.item()
         even = evidence[-1].sum(1)[held.any(1)].log().sum().item()
         print(f"{done:>7} deals: {(even - surprise) / len(held):.2f} nats better than even odds")

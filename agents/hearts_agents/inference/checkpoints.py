@@ -15,6 +15,8 @@ from hearts_env.game import describe
 from hearts_env.support.files import check_version, file_errors
 from hearts_env.tables import find_encoding
 
+__all__ = ["checkpoint_path", "read_metadata"]
+
 FORMAT = "hearts-checkpoint"
 VERSION = 1
 MAX_BYTES = 2**31
@@ -86,6 +88,11 @@ def read_weights(path: Path, kind: str = FORMAT, newest: int = VERSION) -> Weigh
             f"{path} is damaged: its weights do not match their checksum. Copy it again."
         )
     return Weights(path, content, metadata)
+
+
+def read_metadata(path: Path, kind: str = FORMAT, newest: int = VERSION) -> dict[str, Any]:
+    """What a file says of itself, once it has been checked."""
+    return read_weights(path, kind, newest).metadata
 
 
 def checksum(content: bytes) -> str:

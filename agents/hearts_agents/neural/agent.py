@@ -1,5 +1,6 @@
 """A network as a player."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from hearts_agents.neural.choices import Choices
 from hearts_agents.neural.networks import Network
-from hearts_agents.options import Ints, at_temperature
+from hearts_agents.options import Ints, Options, at_temperature
 from hearts_env import Agent, AgentError, View
 from hearts_env.compiled import Player
 from hearts_env.support.checks import number
@@ -52,8 +53,17 @@ class NeuralAgent(Agent):
     def chances(self, view: View) -> NDArray[np.float64]:
         return at_temperature(self.probabilities(view), self.temperature)
 
-    def decide(self, view: View, rng: np.random.Generator) -> Decision:
-        """Forced moves never reach the network."""
+    def decide(
+        self,
+        view: View,
+        rng: np.random.Generator,
+        choose: Callable[[NDArray[np.float64], np.random.Generator], Ints] | None = None,
+    ) -> Decision:
+        """Forced moves never reach the network.
+
+        `choose(log_policy, rng)` replaces sampling at the agent's temperature. It is given a row
+        for each real decision, padded with -inf, and returns the place of an option in each.
+        """
         candidates = self.network.candidates(view)
         actions, sizes = candidates.argmax(1), candidates.view(np.uint8).sum(1, dtype=np.uint8)
         rows = np.flatnonzero(sizes > 1)
@@ -63,13 +73,15 @@ class NeuralAgent(Agent):
             view, candidates = view[rows], candidates[rows]
         choices, sizes = self.network.choices(view, candidates), sizes[rows].astype(np.int64)
         log_policy = preference = _log_softmax(self.logits(view, candidates, choices), sizes)
-        if self.temperature:
+        if self.temperature and not choose:
             preference = log_policy + self.temperature * rng.gumbel(size=len(log_policy))
         padded = np.full((len(rows), sizes.max()), -np.inf)
         padded[np.arange(padded.shape[1]) < sizes[:, None]] = preference
-        chosen = padded.argmax(1)
+        chosen = np.asarray(choose(padded, rng)) if choose else padded.argmax(1)
+        if chosen.shape != sizes.shape or ((chosen < 0) | (chosen >= sizes)).any():
+            raise AgentError("choose must give the place of one of each row's options.")
         options = sizes.cumsum() - sizes + chosen
-        actions[rows] = choices.action.cpu().numpy()[options]
+        actions[rows] = Options.of(candidates).action[options]
         return Decision(actions, rows, choices, chosen, log_policy[options])
 
     @torch.no_grad()

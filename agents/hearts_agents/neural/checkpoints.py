@@ -1,10 +1,10 @@
 """Checkpoints as torch networks: saving them, and building them again."""
 
 import copy
-import inspect
 import json
 import os
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +25,13 @@ from hearts_agents.inference.checkpoints import (
 )
 from hearts_agents.inference.policies import BUILT_IN
 from hearts_agents.neural.agent import CompiledSampler, NeuralAgent
-from hearts_agents.neural.networks import Network, make_network, with_the_users_file
+from hearts_agents.neural.networks import (
+    NETWORKS,
+    Network,
+    default_settings,
+    make_network,
+    with_the_users_file,
+)
 from hearts_env import Agent, Rules, Tables
 from hearts_env.compiled import Player
 from hearts_env.support.files import AnyPath, write_whole
@@ -47,10 +53,9 @@ class Checkpoint:
     @classmethod
     def untrained(cls, name: str, rules: Rules, settings: dict[str, Any]) -> "Checkpoint":
         """A new network. Its defaults are written out, to mean the same if one changes."""
+        name = NETWORKS.proper_name(name)
         network = make_network(name, rules, settings)
-        parameters = list(inspect.signature(type(network)).parameters.values())[1:]
-        plain = (each for each in parameters if isinstance(each.default, int | float | str))
-        return cls(network, rules, name, {each.name: each.default for each in plain} | settings, {})
+        return cls(network, rules, name, default_settings(type(network)) | settings, {})
 
     def save(self, path: Path) -> None:
         """Write the file whole, or not at all."""
@@ -63,11 +68,11 @@ class Checkpoint:
         weights = Weights(Path(), _as_bytes(self.network.state_dict(), {}), self._metadata())
         return BUILT_IN[self.network_name](weights, self.network_name)
 
-    def sampler(self, bfloat16: bool, backend: str) -> NeuralAgent:
-        """The fastest way to sample from the network as it is now, on tables of this back end."""
+    def sampler(self, bfloat16: bool = False) -> NeuralAgent:
+        """The fastest way to sample from the network as it is now."""
         parameters = list(self.network.parameters())
         small = sum(map(torch.numel, parameters)) <= FITS_IN_CACHE and parameters[0].is_cpu
-        compiles = backend == "numba" and self.network_name in BUILT_IN
+        compiles = self.network_name in BUILT_IN and _default_backend() == "numba"
         if small and compiles and isinstance(player := self.player(), Player):
             return CompiledSampler(self.network, player)
         return NeuralAgent(self.network, 1, bfloat16)
@@ -95,6 +100,11 @@ class CheckpointAgent(Fitting, NeuralAgent):
     def prepare(self, rules: Rules) -> None:
         if not self.network.reads_rules:
             super().prepare(rules)
+
+
+@cache
+def _default_backend() -> str:
+    return Tables().backend
 
 
 def _in_float64(network: Network, rules: Rules) -> Network:

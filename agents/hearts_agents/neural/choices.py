@@ -25,7 +25,7 @@ class Choices:
     @cached_property
     def row(self) -> Tensor:
         """(m,): the decision that each option belongs to."""
-        return torch.repeat_interleave(self.sizes)
+        return torch.repeat_interleave(self.sizes, output_size=len(self.action))
 
     @cached_property
     def starts(self) -> Tensor:
@@ -44,11 +44,13 @@ class Choices:
         return Choices(table, sizes, self.action[options], option)
 
     def to(self, device: torch.device) -> "Choices":
-        return Choices(*(part.to(device) for part in self._parts()))
+        return Choices(*(part.to(device) for part in self.parts()))
 
     @staticmethod
     def join(batches: Sequence["Choices"]) -> "Choices":
-        return Choices(*map(torch.cat, zip(*(each._parts() for each in batches), strict=True)))
+        if len(batches) == 1:
+            return batches[0]
+        return Choices(*map(torch.cat, zip(*(each.parts() for each in batches), strict=True)))
 
     def padded(self, scores: Tensor) -> Tensor:
         """(m,) scores as (n, most options). No softmax gives the padding any weight."""
@@ -58,5 +60,6 @@ class Choices:
         padding = scores.new_full((len(self) * width,), UNAVAILABLE)
         return padding.scatter(0, places, scores).view(len(self), width)
 
-    def _parts(self) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    def parts(self) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        """The four tensors, in the order of the fields."""
         return self.table, self.sizes, self.action, self.option

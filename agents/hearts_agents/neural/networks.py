@@ -1,9 +1,7 @@
 """Policy networks, and the register that checkpoints name them from."""
 
-import re
+import inspect
 from abc import ABC, abstractmethod
-from importlib.metadata import entry_points
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,17 +15,15 @@ from hearts_agents.features.inputs import hidden_inputs
 from hearts_agents.features.writing import ONE
 from hearts_agents.neural.choices import Choices
 from hearts_agents.options import Ints, Options
-from hearts_agents.user_code.classes import MAX_SOURCE_BYTES, class_in_file
-from hearts_agents.user_code.helper_modules import HelperModules
+from hearts_agents.user_code.classes import ClassRegister, file_of
 from hearts_env import HeartsError, Rules, Tables, View
-from hearts_env.support.checks import flag, one_of
-from hearts_env.support.files import read_text
+from hearts_env.support.checks import flag
 from hearts_env.support.options import errors_of, whole
 from hearts_env.tables import find_encoding
 
-WIDTH, DEPTH, CARD_DEPTH = whole(1, 4096), whole(0, 32), whole(1, 32)
+__all__ = ["NETWORKS", "default_settings"]
 
-_IN_A_FILE = re.compile(r"(.+\.py)(?::(\w*))?", re.IGNORECASE)
+WIDTH, DEPTH, CARD_DEPTH = whole(1, 4096), whole(0, 32), whole(1, 32)
 
 
 class Network(nn.Module, ABC):
@@ -38,6 +34,12 @@ class Network(nn.Module, ABC):
 
     reads_rules = False
     """Whether its features have one size and meaning under any rules, so that it plays them all."""
+
+    summarises_table = False
+    """Whether its features of a row are magnitudes that sum up the table, fit for a critic too."""
+
+    plays_in_any_process = False
+    """Whether it needs nothing that was only registered in the user's process."""
 
     def hidden(self, tables: Tables, seat: Ints) -> NDArray[np.int8]:
         """For the critic alone: features of the hands that `seat` cannot see, with 16 for 1."""
@@ -74,6 +76,7 @@ class CardScorer(Network):
     """
 
     features = CARD_FEATURES
+    summarises_table = plays_in_any_process = True
 
     def __init__(
         self,
@@ -191,11 +194,16 @@ def output_layer(inputs: int, outputs: int) -> nn.Linear:
     return layer
 
 
-_NETWORKS: dict[str, type[Network]] = {
-    "card-scorer": CardScorer,
-    "rules-scorer": RulesScorer,
-    "mlp": Perceptron,
-}
+NETWORKS = ClassRegister(
+    "network",
+    f"{__name__}:Network",
+    {
+        "rules-scorer": f"{__name__}:RulesScorer",
+        "card-scorer": f"{__name__}:CardScorer",
+        "mlp": f"{__name__}:Perceptron",
+        "transformer": "hearts_agents.neural.transformer:Transformer",
+    },
+)
 
 
 def register_network(name: str, network: type[Network]) -> None:
@@ -203,13 +211,11 @@ def register_network(name: str, network: type[Network]) -> None:
 
     An installed package can do the same through the entry point group `hearts_env.networks`.
     """
-    if name in _NETWORKS:
-        raise HeartsError(f"There is already a network named {name!r}. Choose another name.")
-    _NETWORKS[name] = network
+    NETWORKS.add(name, network)
 
 
 def make_network(name: str, rules: Rules, settings: dict[str, Any]) -> Network:
-    network = _find_network(name)
+    network = NETWORKS.find(name)
     with errors_of("network_settings"):
         try:
             return network(rules, **settings)
@@ -217,28 +223,19 @@ def make_network(name: str, rules: Rules, settings: dict[str, Any]) -> Network:
             raise HeartsError(f"{name} refuses them: {error}.") from None
 
 
+def default_settings(network: type[Network]) -> dict[str, Any]:
+    """The plain defaults of a network's class. Stored with it, they hold even if one changes."""
+    parameters = list(inspect.signature(network).parameters.values())[1:]
+    return {p.name: p.default for p in parameters if isinstance(p.default, int | float | str)}
+
+
 def with_the_users_file(stored: str, given: object) -> str:
     """The network that a checkpoint names. Of a class in a file, only the user may say where."""
-    if not (own := _IN_A_FILE.fullmatch(stored)):
+    if not file_of(stored):
         return stored
-    if not (named := _IN_A_FILE.fullmatch(str(given))):
+    if not (file := file_of(str(given))):
         raise HeartsError(
             f"Its network is in a file, and a checkpoint never runs code by itself. "
-            f"If you trust that file, add :network={own[1]} to the agent."
+            f"If you trust that file, add :network={file_of(stored)} to the agent."
         )
-    return f"{named[1]}:{named[2] or own[2]}"
-
-
-def _find_network(name: str) -> type[Network]:
-    if not (match := _IN_A_FILE.fullmatch(name)):
-        installed = {each.name: each for each in entry_points(group="hearts_env.networks")}
-        name = one_of("network", name, [*_NETWORKS, *installed])
-        return _NETWORKS[name] if name in _NETWORKS else installed[name].load()
-    if not match[2]:
-        raise HeartsError(f"Say which class is the network, as in {match[1]}:MyNetwork.")
-    path = Path(match[1]).expanduser()
-    source, helpers = read_text(path, MAX_SOURCE_BYTES), HelperModules.of(path.resolve().parent)
-    found = class_in_file(path, source, match[2], helpers)
-    if not (isinstance(found, type) and issubclass(found, Network)):
-        raise HeartsError(f"{name} must be a subclass of hearts_agents.neural.Network.")
-    return found
+    return f"{file}:{str(given)[len(file) + 1 :] or stored.rpartition(':')[2]}"

@@ -98,11 +98,9 @@ def engine_share() -> Round:
     """The percentage of PPO on one thread that goes on steps and views."""
     from hearts_training import Settings, train
 
-    small_ppo: dict[str, Any] = {"method": "ppo", "network": "card-scorer", "critic_width": 96}
-
     def one_round(seconds: float) -> float:
         with tempfile.TemporaryDirectory() as folder:
-            settings = Settings(minutes=seconds * 10 / 60, threads=1, evaluations=0, **small_ppo)
+            settings = Settings(minutes=seconds * 10 / 60, threads=1, evaluations=0)
             rows = train(settings, folder).metrics
         return float(100 * sum(row["engine_seconds"] for row in rows) / rows[-1]["seconds"])
 

@@ -3,7 +3,6 @@
 import tempfile
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from time import perf_counter
 from typing import Any
 
@@ -100,15 +99,13 @@ def tournament_moves(spec: str, deals: int = 8) -> Round:
 
 
 def training_deals(threads: int) -> Round:
-    """PPO with the defaults of settings version 1, which every release reads alike."""
+    """PPO with its default settings."""
     from hearts_training import Settings, train
 
     def one_round(seconds: float) -> float:
         deals = Settings().tables * max(2, round(TRAINING_UPDATES * seconds))
         with tempfile.TemporaryDirectory() as folder:
-            file = Path(folder, "settings.toml")
-            file.write_text(f"version = 1\ndeals = {deals}\nthreads = {threads}\nevaluations = 0")
-            rows = train(Settings.load(file), Path(folder, "run")).metrics
+            rows = train(Settings(deals=deals, threads=threads, evaluations=0), folder).metrics
         return float(rows[-1]["deals"] / rows[-1]["seconds"])
 
     return one_round

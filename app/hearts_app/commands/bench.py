@@ -3,7 +3,7 @@
 import argparse
 import json
 
-from hearts_app.commands.options import Commands
+from hearts_app.commands.options import Commands, whole_flag
 from hearts_env.support.checks import number, one_of, whole_number
 
 SUITES = ("openspiel", "variants", "sizes", "gymnasium", "training", "users")
@@ -32,7 +32,7 @@ def add_to(commands: Commands) -> None:
     )
     add(
         "--repeats",
-        type=int,
+        type=whole_flag,
         default=5,
         metavar="N",
         help="rounds to take the median of (default: 5)",

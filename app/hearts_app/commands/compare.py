@@ -16,7 +16,7 @@ from hearts_app.commands.run_groups import add_runs, chosen_runs
 from hearts_arena.tournament.tournament import OPTIONS
 from hearts_env import HeartsError, variant
 from hearts_training import compare
-from hearts_training.comparison import FORMATS
+from hearts_training.studies.comparison import FORMATS
 
 _AS_IN_A_TOURNAMENT = ("deals", "matches", "seatings", "seed", "workers", "ray")
 

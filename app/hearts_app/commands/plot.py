@@ -28,7 +28,7 @@ def add_to(commands: Commands) -> None:
         "--metrics",
         type=lambda text: [name for name in text.split(",") if name.strip()],
         metavar="A,B",
-        help="margin, or keys of metrics.jsonl (default: margin,moon_rate,entropy)",
+        help="margin, or keys of metrics.jsonl (default: margin,moon_rate and any entropy)",
     )
     add("--x", metavar="AXIS", help="deals, minutes or updates (default: deals)")
     add(

@@ -4,6 +4,7 @@ import argparse
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from hearts_app.commands.options import rule_options
@@ -19,10 +20,11 @@ def typed_values(
     typed = vars(arguments)
     values = {name: _values(flags[name], typed[name]) for name in flags if name in typed}
     if arguments.variant is not None:
-        values["variant"] = _split("--variant", arguments.variant)
+        values["variant"] = _split(arguments.variant)
     for name, value in rule_options(arguments.rule).items():
-        several = isinstance(value, str) and not _is_one_value(options_of(Rules)[name], value)
-        texts = _split(f"--rule {name}", value) if several else []
+        option = options_of(Rules)[name]
+        several = isinstance(value, str) and not _is_one_value(option, value)
+        texts = _split_numbers(option, f"--rule {name}=", value) if several else []
         values[f"rules.{name}"] = [rule_options([f"{name}={t}"])[name] for t in texts] or [value]
     return values
 
@@ -33,7 +35,7 @@ def _values(option: Option, text: str) -> list[Any]:
         texts = re.split(r"\]\s*,\s*\[", bracketed[1]) if bracketed else [text]
     else:
         is_path = os.path.exists(text)  # noqa: PTH110  (it never raises)
-        texts = [text] if is_path else _split(f"--{slug(option.name)}", text)
+        texts = [text] if is_path else _split_numbers(option, f"--{slug(option.name)} ", text)
     return [option.kind.from_text(each) for each in texts]
 
 
@@ -45,13 +47,32 @@ def _is_one_value(option: Option, text: str) -> bool:
     return True
 
 
-def _split(flag: str, text: str) -> list[str]:
-    """At the commas that are outside brackets."""
-    if re.fullmatch(r"[\d,]+", text) and re.search(r",0\d", text):
+def _split_numbers(option: Option, flag: str, text: str) -> list[str]:
+    """A comma between digits may also group thousands, or be a decimal comma.
+
+    Deals come in thousands. For other settings, 64,128 is a list, and 2,048 or 1,500 is in doubt.
+    """
+    values = _split(text)
+    groups_thousands = re.fullmatch(r"\d{1,3}(,\d{3})+", text) and (
+        option.name.endswith("deals") or len(values[0]) == 1
+    )
+    is_decimal = re.fullmatch(r"\d+,\d+", text) and _takes_fractions(option)
+    if groups_thousands or is_decimal or re.fullmatch(r"[\d,]*,0\d[\d,]*", text):
         raise HeartsError(
-            f"In {flag}, a comma separates the values of a sweep. "
-            "Write a number without one, as in 10000 or 0.05."
+            f"{flag}{text} is ambiguous, since a comma separates the values of a sweep. Write one "
+            f"number without a comma, as in 2500 or 0.1. For several, write '{', '.join(values)}'."
         )
+    return values
+
+
+def _takes_fractions(option: Option) -> bool:
+    with suppress(HeartsError):
+        return isinstance(option.kind.parse(option.name, 1), float)
+    return False
+
+
+def _split(text: str) -> list[str]:
+    """At the commas that are outside brackets."""
     parts, depth = [""], 0
     for character in text:
         depth += (character in "[{") - (character in "]}")

@@ -100,7 +100,7 @@ class Tournament:
 
         `overrides` have the file's keys. Their `rules` go on top of the file's, option by option.
         """
-        found = read_settings(path, ["variant", *(each.name for each in fields(cls))], VERSION)
+        found, _ = read_settings(path, ["variant", *(each.name for each in fields(cls))], VERSION)
         if _LENGTHS & overrides.keys():
             for name in (_LENGTHS - overrides.keys()) & found.keys():
                 log.warning(

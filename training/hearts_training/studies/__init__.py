@@ -1,0 +1,1 @@
+"""Work on several runs: sweeps, groups, comparisons, plots and best responses."""
