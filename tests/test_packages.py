@@ -1,6 +1,7 @@
 """Clean installs outside the checkout. `make packages` runs these."""
 
 import json
+import re
 import subprocess
 import sys
 import tomllib
@@ -78,3 +79,16 @@ def test_the_quick_tests_pass_at_every_lower_bound(tmp_path):
     clean = Environment(tmp_path, oldest)
     clean.install("--editable", f"{ROOT}[{','.join(extras)}]")
     assert " passed" in clean.output("pytest", "-m", "not slow and not installs", cwd=ROOT)
+
+
+def test_a_flat_export_opens_in_d3rlpy_and_torchrl_as_the_manual_shows(tmp_path):
+    (tmp_path / "torch.txt").write_text("torch==2.13.0")
+    clean = Environment(tmp_path, tmp_path / "torch.txt")
+    clean.install("torch", "d3rlpy==2.8.1", "torchrl==0.15.0")
+    clean.install(f"{ROOT}[minari]")
+    clean.output("hearts", "record", "random", "--deals", "20", "--out", "games")
+    clean.output("hearts", "export", "games", "--minari", "hearts/flat-v0", "--flat")
+    manual = (ROOT / "docs" / "offline.md").read_text("utf-8")
+    for_d3rlpy, for_torchrl = re.findall(r"^```py\n(.*?)^```", manual, re.S | re.M)
+    clean.output("python", "-c", for_d3rlpy)
+    clean.output("python", "-c", for_torchrl)

@@ -24,6 +24,7 @@ def process_pool(workers: int, start: Callable[[], None], advice: str) -> Iterat
     env = ONE_THREAD | {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
     # Nothing is sent through this pipe. The system closes it when this process ends in any way.
     lifeline, own_end = multiprocessing.Pipe(duplex=False)
+    owner = threading.current_thread()
     with lifeline, own_end:
         pool = ProcessPoolExecutor(
             workers, initializer=_start_worker, initargs=(start, lifeline), env=env
@@ -35,7 +36,9 @@ def process_pool(workers: int, start: Callable[[], None], advice: str) -> Iterat
                 f"A worker process died, perhaps for lack of memory. {advice}"
             ) from None
         finally:
-            pool.shutdown(kill_workers=True)
+            # The garbage collector may end an abandoned generator's block in the pool's own
+            # thread, which would then wait for itself.
+            pool.shutdown(wait=threading.current_thread() is owner, kill_workers=True)
 
 
 def _start_worker(start: Callable[[], None], lifeline: Any) -> None:

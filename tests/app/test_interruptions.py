@@ -1,11 +1,14 @@
 """Commands that are stopped, or that meet a full disk, while they write."""
 
+import gc
+import multiprocessing
 import os
 import resource
 import signal
 import subprocess
 import sys
 import time
+from contextlib import ExitStack
 
 import psutil
 import pytest
@@ -14,6 +17,7 @@ from hearts_arena import record_games
 from hearts_env.adapters.minari import storage
 from hearts_env.records import jsonl, read_records, verify, write_records
 from hearts_env.support.interrupts import STOP_SIGNALS, stop_requests
+from hearts_env.support.processes import process_pool
 from helpers import DATA, HEARTS, is_running, wait_until
 
 RECORDS = DATA / "v1" / "records.jsonl"
@@ -55,6 +59,26 @@ def test_a_stopped_recording_holds_the_games_so_far(hearts, monkeypatch, tmp_pat
     assert (code, errors) == (130, "hearts: Stopped. Saved the first 1 game in games.gz.\n")
     assert [verify(read_records(each)) for each in tmp_path.iterdir()] == [1]
     assert list(map(signal.getsignal, STOP_SIGNALS)) == handlers
+
+
+@pytest.mark.slow
+def test_a_stopped_recording_ends_its_workers_at_once(hearts, monkeypatch):
+    others = set(multiprocessing.active_children())
+    signalling(monkeypatch, jsonl, "to_json", signal.SIGTERM)
+    gc.disable()
+    try:
+        assert hearts("record", "duck", "--deals", 9, "--workers", 2, "--out", "games")[0] == 130
+        assert set(multiprocessing.active_children()) <= others
+    finally:
+        gc.enable()
+
+
+@pytest.mark.slow
+def test_a_pool_can_be_ended_from_its_own_thread():
+    block, ended = ExitStack(), []
+    pool = block.enter_context(process_pool(1, int, ""))
+    pool.submit(time.sleep, 0.2).add_done_callback(lambda _: ended.append(block.close()))
+    wait_until(lambda: ended, seconds=60)
 
 
 def test_sigterm_lets_any_command_clean_up(hearts, monkeypatch, tmp_path):

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from hearts_env import FileError
-from hearts_env.support import clock, files, machine
+from hearts_env.support import files, machine
 from helpers import DATA
 
 RECORDS = DATA / "v1" / "records.jsonl"
@@ -97,9 +97,14 @@ def test_a_save_waits_for_a_reader_as_windows_demands(monkeypatch, tmp_path):
     assert [each.read_text() for each in tmp_path.iterdir()] == ["first"]
 
 
-def test_a_millisecond_of_work_is_timed_on_windows_too(monkeypatch):
+def test_a_coarse_clock_on_windows_does_not_make_work_look_like_a_stall(monkeypatch):
+    from hearts_env.engine.backends.numba import threads
+
     monkeypatch.setattr(sys, "platform", "win32")
     monkeypatch.setattr(time, "thread_time", lambda: 0.015625)  # between two of its ticks
-    started = clock.thread_seconds()
-    sum(range(50_000))
-    assert clock.thread_seconds() > started
+    monkeypatch.setattr(threads._pool, "lend", lambda helper, job: None)
+    monkeypatch.setattr(threads._pool, "resting_until", 0)
+    now = [100.0]
+    monkeypatch.setattr(time, "perf_counter", lambda: now[0])
+    threads.share(lambda shares: now.insert(0, 100.005), 100, 1.0, 2)
+    assert threads._pool.resting_until == 0

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Iterator
+from contextlib import closing
 from itertools import chain
 from pathlib import Path
 
@@ -78,8 +79,8 @@ def record(arguments: argparse.Namespace) -> None:
         fixed_seats=arguments.fixed_seats,
         **typed_flags(arguments, *_AS_IN_A_TOURNAMENT),
     )
-    with clean_output(), stop_requests() as requests:
-        kept = _GamesUntilStopped(games, arguments.deals or arguments.matches, requests)
+    with clean_output(), stop_requests() as requests, closing(games):
+        kept = _GamesUntilStopped(games, int(arguments.deals or arguments.matches), requests)
         write_records(out, kept)
     saved = f"{kept.count:,} game{'s' * (kept.count != 1)} in {out}."
     if kept.stop:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from typing import Any
@@ -39,7 +39,7 @@ def record_games(
     seed: int = 0,
     workers: int | None = None,
     ray: str | None = None,
-) -> Iterator[Record]:
+) -> Generator[Record, None, None]:
     """Yields that many lone deals or matches, no two alike, on cards that no tournament deals.
 
     Args:
@@ -101,7 +101,7 @@ class _Recording:
 
 def _recorded(
     work: _Recording, specs: list[AgentSpec], count: int, where: Workers
-) -> Iterator[Record]:
+) -> Generator[Record, None, None]:
     with ExitStack() as stack:
         job = work.job
         agents = [stack.enter_context(closing(make_agent(spec, job.rules))) for spec in specs]

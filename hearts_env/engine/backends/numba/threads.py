@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 
 from hearts_env.engine.backends.numba.memory import CACHE_LINE, fetch_and_add
+from hearts_env.support.clock import thread_seconds
 
 # In microseconds: the least work that repays waking a helper, and the work in one claim.
 WORK_FOR_A_THREAD = 100
@@ -75,7 +76,7 @@ def threads_for(rows: int, cost: float, most: int) -> int:
 def share(
     kernel: Callable[..., Any], rows: int, cost: float, threads: int, *arguments: Any
 ) -> None:
-    started, own_time = time.perf_counter(), time.thread_time()
+    started, own_time = time.perf_counter(), thread_seconds()
     if started < _pool.resting_until:
         kernel(alone(rows), *arguments)
         return
@@ -88,7 +89,7 @@ def share(
     try:
         kernel((rows, CALLER, counters, _jobs_begun), *arguments)
     finally:
-        worked = time.thread_time() - own_time
+        worked = thread_seconds() - own_time
         while counters[FINISHED] < rows and counters[FINISHED] < _claimed(counters, starts):
             time.sleep(0)
     now = time.perf_counter()
