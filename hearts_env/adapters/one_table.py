@@ -35,6 +35,8 @@ class OneTable(Tables):
 
     def take_turn(self, action: int) -> StepResult | None:
         """Step, and return the result if the step paid a reward or ended a deal."""
+        if self._memory is not None:
+            return self._advance(np.array([action]), None)
         result, self._script[0, 0] = self._result, action
         if self._step() != ACCEPTED:
             raise self._refusal(0, action)

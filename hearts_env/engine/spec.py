@@ -33,7 +33,15 @@ class Spec:
     Every option of `Rules` is here by itself, as `option_numbers` says.
     """
 
-    def __init__(self, rules: Rules, episode: str, reward: str, pay: str, autoreset: bool) -> None:
+    def __init__(
+        self,
+        rules: Rules,
+        episode: str,
+        reward: str,
+        pay: str,
+        autoreset: bool,
+        pauses: bool = False,
+    ) -> None:
         vars(self).update(option_numbers(rules))
         self.actions = len(rules.action_names)
         self.deck, self.deck_size = np.resize(rules.deck, MAX_DECK), len(rules.deck)
@@ -60,6 +68,7 @@ class Spec:
         )
 
         self.match, self.autoreset = episode == "match", autoreset
+        self.pauses = pauses  # at each scored deal, so that it can be remembered
         self.last_total = (self.match and rules.target) or NEVER
         self.last_deal = (rules.deals or NEVER) if self.match else 1
         self.lowest_wins = rules.winner == "lowest" or not self.match

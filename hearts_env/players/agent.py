@@ -23,6 +23,9 @@ class Agent(Stored, ABC):
     fingerprint: str | None = None
     """A hash of the files that the agent's play depends on, which tournaments report."""
 
+    remembers = False
+    """Whether it reads the earlier deals of its match. Tables keep them only if someone does."""
+
     def file_hashes(self) -> dict[str, str]:
         """The same file by file, for code that may also read or write files of its own choice.
 
@@ -65,6 +68,6 @@ class SimpleAgent(Agent):
     def act(self, view: View, rng: np.random.Generator) -> NDArray[np.int64]:
         choices = [
             self.choose(turn, rng) if len(turn.legal) > 1 else turn.legal[0]
-            for turn in turns_of(view)
+            for turn in turns_of(view, self.remembers)
         ]
         return np.array([view.rules.parse_action(choice) for choice in choices], np.int64)

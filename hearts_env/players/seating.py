@@ -36,6 +36,8 @@ class Seating:
     ) -> None:
         self.tables, self.agents = tables, list(agents)
         n, rules = len(tables), tables.rules
+        if any(agent.remembers for agent in agents):
+            tables._start_remembering()
         players: list[Any] = [each.as_compiled_player() for each in agents]
         programs = [player and player._program(rules) for player in players]
         self._programs = programs
@@ -107,8 +109,12 @@ class Seating:
 
     def ask(self, agent: int, where: Flags, rng: Generator) -> Ints:
         """An agent's actions at the marked tables. Override it to time or to watch agents."""
-        view = self.tables._view(None, where)
+        view = self.view_for(agent, where)
         return arguments.action_indices(self.agents[agent].act(view, rng), len(view), view.rules)
+
+    def view_for(self, agent: int, where: Flags) -> View:
+        """What `ask` shows an agent: the default encoding, and earlier deals if it remembers."""
+        return self.tables._view(None, where, remembers=self.agents[agent].remembers)
 
     def _ask_agents(self, rng: Generator | Sequence[Generator], seated: Seated) -> StepResult:
         # Tables that have made equally many moves go together. So an agent meets the same batches,

@@ -14,6 +14,7 @@ from hearts_env.positions.facts import Facts
 from hearts_env.positions.public_play import PublicPlay
 from hearts_env.support.errors import HeartsError
 from hearts_env.support.machine import usable_cores
+from hearts_env.tables.memory import Memory
 from hearts_env.tables.stored import restored_batch, stored_batch
 from hearts_env.tables.view import View
 
@@ -29,7 +30,8 @@ def build_view(told: Facts, backend: str) -> View:
         else:
             stored = stored_batch(view._batch)
             stored |= {"backend": batch_type(backend).name, "threads": usable_cores()}
-            return View(view.rules, view.seat, restored_batch(stored, view.rules))
+            batch = restored_batch(stored, view.rules)
+            return View(view.rules, view.seat, batch, memory=Memory.empty(batch))
     raise refusals[0] if refusals else _out_of_turn(told)
 
 

@@ -55,6 +55,31 @@ def sample_worlds(
         raise HeartsError(
             "sample_worlds needs a view of at least one table, and none that is over."
         )
+    return _worlds(view, count, rng, reward, weights, passer, watch)
+
+
+def replay_deals(finished: View, rng: np.random.Generator, watch: Watcher) -> None:
+    """Show `watch` each public move that the other seats made in some finished deals.
+
+    It is called with the indices of some rows, the mover's view in each, and its action. That
+    view's hand is exact if every card was played. What stayed hidden, such as the passes between
+    other seats, is drawn at random.
+    """
+    if not finished.in_phase("over").all():
+        raise HeartsError("replay_deals needs finished deals, such as view.earlier.deals.")
+    if len(finished):
+        _worlds(finished, 1, rng, "relative", None, None, watch)
+
+
+def _worlds(
+    view: View,
+    count: int,
+    rng: np.random.Generator,
+    reward: str,
+    weights: ArrayLike | None,
+    passer: Agent | None,
+    watch: Watcher | None,
+) -> Tables:
     source, clues = np.arange(len(view)).repeat(count), read_clues(view)
     by_slot = clues.allowed.astype(np.float32)
     if weights is not None:
@@ -94,7 +119,7 @@ def sample_worlds(
 def _replay(
     tables: Tables, script: Ints, shown: Flags | None = None, watch: Watcher | None = None
 ) -> None:
-    """Take each table's row of legal actions. None of them ends the deal."""
+    """Take each table's row of legal actions. Only the last may end the deal."""
     result, done = empty_result(len(tables), tables.rules.players), 0
     stops = np.flatnonzero(shown.any(0)).tolist() if watch and shown is not None else []
     for stop in (*stops, script.shape[1]):
@@ -188,14 +213,19 @@ def _dealt(view: View, source: Ints, decks: Ints, reward: str, seed: int) -> Tab
         backend=view._batch.name,
         threads=view._batch.threads,
         encoding=cast(Encoding | None, view._encoding) or "default",
+        memory=view._memory is not None,
     )
     asked = (view.bids >= 0) & view.rules.auction
+    over, rules = view.in_phase("over"), view.rules
+    scores = view.scores * over[:, None]
+    paid_in = np.where(over, scores.sum(1) * (rules.pot != "none"), view.bids.max(1) * asked.all(1))
+    named_the_suit = np.where(over & rules.auction, view.events.seats[:, 0], view.bidder)
     start = {
         "deal": view.deal,
-        "deals_played": view.deals_played,
-        "totals": view.totals,
-        "pot": view.pot - view.bids.max(1) * asked.all(1),
-        "bidder": np.where(asked.any(1), NOBODY, view.bidder),
+        "deals_played": view.deals_played - over,
+        "totals": view.totals - scores,
+        "pot": view.pot - paid_in,
+        "bidder": np.where(asked.any(1), NOBODY, named_the_suit),
     }
     for field, values in start.items():
         tables._batch[field][:] = values[source]

@@ -24,6 +24,8 @@ class Encoding(Stored, ABC):
     name = "custom"
     version = 1
     """Changes whenever the same view would give other numbers."""
+    remembers = False
+    """Whether `encode` reads `view.earlier`."""
 
     @abstractmethod
     def parts(self, rules: Rules) -> list[Part]:

@@ -11,11 +11,11 @@ from numpy.typing import ArrayLike, NDArray
 from hearts_env.engine.backends.batch import ACCEPTED, Batch, Bytes, Flags, Ints
 from hearts_env.engine.backends.choice import batch_type
 from hearts_env.engine.layout import layout_of
-from hearts_env.engine.programs import NO_PLAYERS, Seated
+from hearts_env.engine.programs import NO_PLAYERS
 from hearts_env.engine.rules.dealing import USUAL_FIRST_DEAL
 from hearts_env.engine.rules.rewards import StepResult, empty_result
 from hearts_env.engine.spec import Spec, spec_of
-from hearts_env.engine.state import OVER
+from hearts_env.engine.state import OVER, RUNNING
 from hearts_env.game.rules import EPISODES, PAYMENTS, REWARDS, Rules
 from hearts_env.game.variants import variant
 from hearts_env.support.checks import MAX_SEED, flag, one_of, whole_number
@@ -28,6 +28,7 @@ from hearts_env.tables.deck_queues import DeckQueues
 from hearts_env.tables.encodings import DefaultEncoding, Encoding, find_encoding
 from hearts_env.tables.finished_deals import RewardFunction, pay_by_function
 from hearts_env.tables.full_state import full_state
+from hearts_env.tables.memory import Memory
 from hearts_env.tables.notebook import as_html
 from hearts_env.tables.scene import Scene, scene_from
 from hearts_env.tables.stored import restored_batch, stored_batch
@@ -53,7 +54,11 @@ class Tables(Stored):
         encoding: `default`, `history`, or an `Encoding` of your own.
         backend: `numpy`, `numba`, or `auto` for Numba when it is installed.
         threads: the most that Numba may use. By default, one for each core that is allowed.
+        memory: whether to keep each match's finished deals, for `View.earlier`. An encoding or a
+            seated agent that `remembers` turns it on.
     """
+
+    _memory: Memory | None = None
 
     def __init__(
         self,
@@ -69,6 +74,7 @@ class Tables(Stored):
         encoding: str | Encoding = "default",
         backend: str = "auto",
         threads: int | None = None,
+        memory: bool = False,
     ) -> None:
         self.rules = variant(rules)
         self.encoding = find_encoding(encoding)
@@ -91,6 +97,8 @@ class Tables(Stored):
         if streams is not None:
             self._streams = arguments.per_table("streams", streams, n, 0, MAX_SEED)
         self._decks = DeckQueues(self.rules, n)
+        if flag("memory", memory) or self.encoding.remembers:
+            self._start_remembering()
         self.seed = 0
         self.reset(seed=int.from_bytes(os.urandom(8)) >> 1 if seed is None else seed)
 
@@ -101,10 +109,13 @@ class Tables(Stored):
         return self.copy()
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_batch": stored_batch(self._batch)}
+        memory = self._memory and self._memory.stored()
+        return vars(self) | {"_batch": stored_batch(self._batch), "_memory": memory}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _batch=restored_batch(state["_batch"], state["rules"]))
+        if state.get("_memory"):
+            self._memory = Memory.restored(state["_memory"], self.rules)
 
     def __repr__(self) -> str:
         return f"Tables({self.rules.name!r}, {len(self)}, episode={self.episode!r})"
@@ -247,7 +258,12 @@ class Tables(Stored):
         """
         chosen = None if where is None else arguments.table_mask(where, len(self))
         result = empty_result(len(self), self.rules.players)
-        self._batch.play_out(whole_number("seed", seed, 0, MAX_SEED), chosen, result)
+        seed = whole_number("seed", seed, 0, MAX_SEED)
+        if self._memory is None:
+            self._batch.play_out(seed, chosen, result)
+        else:
+            with self._remembering(result):
+                self._batch.play_out(seed, chosen, result)
         return self._after(result)
 
     def state(self, seat: ArrayLike | None = None) -> NDArray[np.int8]:
@@ -279,13 +295,40 @@ class Tables(Stored):
         twin._batch["index"][:] = np.arange(len(chosen))
         twin._streams = self._streams[chosen]
         twin._decks = self._decks.take(chosen)
+        in_a_match = twin.episode == "match"
+        twin._memory = self._memory.of_tables(chosen) if self._memory and in_a_match else None
         return twin
 
-    def _spec(self, autoreset: bool) -> Spec:
+    def _spec(self, autoreset: bool, pauses: bool = False) -> Spec:
         reward = "points" if callable(self.reward) else self.reward
-        return spec_of(self.rules, self.episode, reward, self.pay, autoreset)
+        return spec_of(self.rules, self.episode, reward, self.pay, autoreset, pauses)
+
+    def _start_remembering(self) -> None:
+        if self._memory is None and self.episode == "match":
+            self._memory = Memory.empty(self._batch)
+
+    @contextmanager
+    def _remembering(
+        self, result: StepResult, seated: Any = NO_PLAYERS, *buffers: Any
+    ) -> Iterator[None]:
+        """Within the block a table stops at a scored deal. Then that is kept, and it moves on."""
+        batch, spec = self._batch, self._batch.spec
+        batch.set_spec(self._spec(spec.autoreset, pauses=True))
+        try:
+            yield
+        finally:
+            batch.set_spec(spec)
+        if self._memory and (scored := result.deal_ended.copy()).any():
+            goes_on = batch["ending"] == RUNNING
+            self._memory = self._memory.with_deals(batch, np.flatnonzero(scored & goes_on))
+            if spec.autoreset:
+                self._memory = self._memory.without(np.flatnonzero(scored & ~goes_on))
+            uncounted = seated._replace(moves=NO_PLAYERS.moves, log=NO_PLAYERS.log)
+            any_action = np.zeros((len(self), 1), np.int64)
+            batch.advance(any_action, scored, result, uncounted, *buffers, check=False)  # type: ignore[misc]
 
     def _deal(self, rows: Ints, first_deals: Ints | None = None) -> None:
+        self._memory = self._memory and self._memory.without(rows)
         usual = np.full(len(rows), USUAL_FIRST_DEAL)
         self._batch.deal(rows, usual if first_deals is None else first_deals)
         if self._decks.remain:
@@ -312,24 +355,29 @@ class Tables(Stored):
         np.copyto(out, observations, casting="safe")
         return out
 
-    def _view(self, seat: Any, where: Any, encoding: Encoding | None = None) -> View:
+    def _view(
+        self, seat: Any, where: Any, encoding: Encoding | None = None, remembers: bool = True
+    ) -> View:
         rows = self._rows(where)
         seats = self.seat.take(rows) if seat is None else self._seats(seat).take(rows)
-        return View(self.rules, seats, self._batch.hidden_copy(rows, seats), encoding)
+        memory = self._memory.seen_from(rows, seats) if self._memory and remembers else None
+        return View(self.rules, seats, self._batch.hidden_copy(rows, seats), encoding, memory)
 
     def _scene(self, table: int) -> Scene:
         one = self.copy([table])
         views = [one.view(seat) for seat in range(self.rules.players)]
         return scene_from(views, one.decks()[0].tolist())
 
-    def _advance(
-        self, actions: Ints | None, where: Flags | None, *more: Seated | NDArray[Any] | None
-    ) -> StepResult:
+    def _advance(self, actions: Ints | None, where: Flags | None, *more: Any) -> StepResult:
         """A step, if there are `actions`, and then as `Batch.advance` says."""
         batch = self._batch
         script = np.empty((batch.size, 0), np.int64) if actions is None else actions[:, None]
         result = empty_result(batch.size, batch.spec.players)
-        refused = batch.advance(script, where, result, *more)  # type: ignore[arg-type]
+        if self._memory is None:
+            refused = batch.advance(script, where, result, *more)
+        else:
+            with self._remembering(result, *more):
+                refused = batch.advance(script, where, result, *more)
         if refused != ACCEPTED:
             raise self._refusal(refused, int(script[refused, 0]))
         return self._after(result)

@@ -1,5 +1,6 @@
 """`Turn`: one row of a `View`, with names in place of numbers."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -45,13 +46,20 @@ class Turn:
     bidder: int | None = None
     penalty_suit: str | None = "H"
 
-
-def turns_of(view: View) -> list[Turn]:
-    """Each row of a view as a `Turn`."""
-    return [Turn(view.rules, **fields) for fields in turn_fields(view)]
+    earlier: list["Turn"] = field(default_factory=list)  # finished deals, if the agent remembers
+    scores: list[int] | None = None  # by seat, in one of those
 
 
-def turn_fields(view: View) -> list[dict[str, Any]]:
+def turns_of(view: View, earlier: bool = False) -> list[Turn]:
+    """Each row of a view as a `Turn`, with the `earlier` deals of its match if they are wanted."""
+
+    def turn(earlier: Iterable[dict[str, Any]] = (), **fields: Any) -> Turn:
+        return Turn(view.rules, **fields, earlier=[turn(**deal) for deal in earlier])
+
+    return [turn(**fields) for fields in turn_fields(view, earlier)]
+
+
+def turn_fields(view: View, earlier: bool = False) -> list[dict[str, Any]]:
     """The fields of each row's `Turn` that the rules use, ready for JSON."""
     rules, names = view.rules, np.array(view.rules.action_names)
     plays, draws, bids = _histories(view)
@@ -88,7 +96,16 @@ def turn_fields(view: View) -> list[dict[str, Any]]:
     if rules.auction:
         columns |= {"bids": bids, "bidder": _seats_or_none(view.bidder)}
         columns["penalty_suit"] = [SUITS[s] if s >= 0 else None for s in view.penalty_suit]
+    if earlier:
+        columns["earlier"] = _earlier_deals(view)
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def _earlier_deals(view: View) -> list[list[dict[str, Any]]]:
+    (rows, deals), found = view.earlier, [list[dict[str, Any]]() for _ in range(len(view))]
+    for row, fields, scores in zip(rows, turn_fields(deals), deals.scores.tolist(), strict=True):
+        found[row].append(fields | {"scores": scores})
+    return found
 
 
 def _named(masks: Any, twice: Any = 0) -> list[list[str]]:

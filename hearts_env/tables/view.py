@@ -18,7 +18,9 @@ from hearts_env.engine.state import (
     PHASE_NAMES,
 )
 from hearts_env.game.rules import Rules
+from hearts_env.support.errors import HeartsError
 from hearts_env.support.pickles import Stored
+from hearts_env.tables.memory import Memory
 from hearts_env.tables.refusals import why_illegal
 from hearts_env.tables.stored import restored_batch, stored_batch
 
@@ -46,6 +48,16 @@ class Packed(NamedTuple):
 
     masks: Ints
     numbers: Bytes
+
+
+class EarlierDeals(NamedTuple):
+    """The finished deals of each row's match, in the order played.
+
+    Row `i` of `deals` is what the seat of row `rows[i]` knew once that deal had been scored.
+    """
+
+    rows: Ints
+    deals: "View"
 
 
 class Encoder(Protocol):
@@ -91,7 +103,9 @@ class View(Stored):
     """The deal's number, which sets the pass and the eldest seat."""
     deals_played = _Known[Ints]()
     totals = _Known[Ints]()
-    """By seat, before this deal is scored."""
+    """By seat, before this deal is scored. The view of a finished deal includes it."""
+    scores = _Known[Ints]()
+    """By seat, once the deal is finished."""
 
     hand = _Known[Ints]()
     hand_twice = _Known[Ints]()
@@ -156,17 +170,26 @@ class View(Stored):
     """Who has bid highest, or holds the right to name the suit from an earlier deal."""
 
     def __init__(
-        self, rules: Rules, seat: Ints, hidden: Batch, encoding: Encoder | None = None
+        self,
+        rules: Rules,
+        seat: Ints,
+        hidden: Batch,
+        encoding: Encoder | None = None,
+        memory: Memory | None = None,
     ) -> None:
         self.rules, self.seat, self._batch, self._encoding = rules, seat, hidden, encoding
+        self._memory = memory
 
     def __getstate__(self) -> dict[str, Any]:
-        batch = stored_batch(self._batch)
-        return {"rules": self.rules, "seat": self.seat, "batch": batch, "encoding": self._encoding}
+        state = {"rules": self.rules, "seat": self.seat, "encoding": self._encoding}
+        memory = self._memory and self._memory.stored()
+        return state | {"batch": stored_batch(self._batch), "memory": memory}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        batch = restored_batch(state.get("batch") or state["_batch"], state["rules"])
-        View.__init__(self, state["rules"], state["seat"], batch, state.get("encoding"))
+        rules = state["rules"]
+        batch = restored_batch(state.get("batch") or state["_batch"], rules)
+        memory = Memory.restored(state["memory"], rules) if state.get("memory") else None
+        View.__init__(self, rules, state["seat"], batch, state.get("encoding"), memory)
 
     def __len__(self) -> int:
         return self._batch.size
@@ -174,7 +197,8 @@ class View(Stored):
     def __getitem__(self, rows: Any) -> "View":
         """The view of some rows, chosen by an index, a slice, a list or a mask."""
         chosen = np.atleast_1d(np.arange(len(self))[rows])
-        return View(self.rules, self.seat[chosen], self._batch.take(chosen), self._encoding)
+        memory = self._memory and self._memory.of_tables(chosen)
+        return View(self.rules, self.seat[chosen], self._batch.take(chosen), self._encoding, memory)
 
     def __repr__(self) -> str:
         return f"<View of {len(self):,} {self.rules.name} table{'s' * (len(self) != 1)}>"
@@ -227,6 +251,17 @@ class View(Stored):
             leads=happened & (events & LEAD != 0),
         )
 
+    @cached_property
+    def earlier(self) -> EarlierDeals:
+        """The finished deals of the match, for an agent or an encoding that `remembers`."""
+        if self._memory is None and self.whole_match:
+            raise HeartsError(
+                "This view holds no earlier deals. Set `remembers = True` in the class of your "
+                "agent or encoding, or make the tables with memory=True."
+            )
+        rows, deals = self._memory or Memory.empty(self._batch)
+        return EarlierDeals(rows, View(self.rules, self.seat[rows], deals))
+
     def action_mask(self) -> Flags:
         """(n, actions): which actions are legal. All false where the seat is not to act."""
         return self._batch.action_mask(None)
@@ -255,7 +290,7 @@ class View(Stored):
         """
         if (encoding := encoding or self._encoding) is None:
             return self._batch.observe(self.seat, None)
-        return encoding.encode(View(self.rules, self.seat, self._batch))
+        return encoding.encode(View(self.rules, self.seat, self._batch, None, self._memory))
 
     def observe_packed(self) -> Packed:
         """The default observation, with its bits packed into masks."""

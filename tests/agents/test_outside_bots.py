@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from hearts_arena import Tournament
-from hearts_env import AgentError, make_agent
+from hearts_env import AgentError, make_agent, variant
 from helpers import HEARTS, ONE_OF_EACH_MECHANISM, ROOT, Game, is_running, wait_until
 
 EXAMPLE = f"exec:{shlex.join([sys.executable, str(ROOT / 'examples' / 'low_card_bot.py')])}"
@@ -122,3 +122,14 @@ def test_a_hung_bot_ends_when_its_host_is_killed(bot, tmp_path, workers):
         pids = (tmp_path / "pids").read_text().split()
         assert all(map(is_running, pids))
         host.kill()
+
+
+@pytest.mark.parametrize("remembers", [False, True])
+def test_a_bot_hears_the_earlier_deals_if_it_asks_for_them(bot, tmp_path, remembers):
+    spec = bot(f"reply['remembers'] = {remembers}", when=0)
+    rules = variant(deals=2, target=None)
+    Tournament([spec, "duck"], rules, matches=1, seatings="paired").run()
+    last = json.loads((tmp_path / "heard").read_text().splitlines()[-1])["views"][0]
+    assert last["deals_played"] == 1
+    earlier = [(len(deal["tricks"]), deal["scores"]) for deal in last.get("earlier", [])]
+    assert earlier == [(13, last["totals"])] * remembers

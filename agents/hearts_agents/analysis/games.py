@@ -57,7 +57,7 @@ def decisions_of(record: Record, seat: int, deal: int | None = None) -> list[Dec
     seat = whole_number("seat", seat, 0, rules.players - 1)
     wanted = range(last + 1) if deal is None else [whole_number("deal", deal, 0, last)]
     verify([record])
-    tables = Tables(rules, seed=0, episode=record.episode, autoreset=False)
+    tables = Tables(rules, seed=0, episode=record.episode, autoreset=False, memory=True)
     tables.reset(decks=[each.deck for each in record.deals], first_deal=record.deals[0].number)
     found = []
     for index, played in enumerate(record.deals[: wanted[-1] + 1]):

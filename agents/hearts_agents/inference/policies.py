@@ -146,6 +146,7 @@ class PerceptronPolicy(Policy):
         self._encoding = find_encoding(
             weights.metadata["network"]["settings"].get("encoding", "default")
         )
+        self.remembers = self._encoding.remembers
         weights.check_encoding({"name": self._encoding.name, "version": self._encoding.version})
         self._logits(np.zeros(self._encoding.size(self._trained_on))).reshape(
             len(self._trained_on.action_names)
@@ -168,6 +169,7 @@ class SampledPolicy(Agent):
     def __init__(self, policy: Policy, temperature: float) -> None:
         self.policy, self.temperature = policy, temperature
         self.cost, self.fingerprint = policy.cost, policy.fingerprint
+        self.remembers = policy.remembers
 
     def prepare(self, rules: Rules) -> None:
         self.policy.prepare(rules)

@@ -41,6 +41,10 @@ class FileAgent(Agent):
     def agent(self) -> Agent:
         return self._load()[1]
 
+    @property
+    def remembers(self) -> bool:  # type: ignore[override]
+        return self.agent.remembers
+
     def file_hashes(self) -> dict[str, str]:
         own = {"its fingerprint": self.agent.fingerprint} if self.agent.fingerprint else {}
         return (self._call("file_hashes") or own) | self._hashes

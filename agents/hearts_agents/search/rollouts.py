@@ -48,7 +48,7 @@ class SearchAgent(Agent):
         self.actions = whole_number("actions", actions, 1, 100, AgentError)
         # Few actions reach the late rounds, so the work grows with about the root of `worlds`.
         self.cost = player.cost * self.worlds**0.5 * min(self.actions, 6) * 80
-        self.fingerprint = player.fingerprint
+        self.fingerprint, self.remembers = player.fingerprint, self.remembers or player.remembers
 
     def prepare(self, rules: Rules) -> None:
         self.player.prepare(rules)

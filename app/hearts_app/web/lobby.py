@@ -44,7 +44,7 @@ class Lobby:
         for name in names[1:]:
             with self._roster.lent(name, rules):
                 pass
-        tables = Tables(rules, seed=self._seed, episode="match", autoreset=False)
+        tables = Tables(rules, seed=self._seed, episode="match", autoreset=False, memory=True)
         return self._open(WatchedTable(tables, names))
 
     def play_on(self, replay: Replay, deal: object, move: object) -> Json:

@@ -97,7 +97,8 @@ class Replay:
     def table_at(self, deal: int, move: int, names: list[str], seed: int | None) -> WatchedTable:
         """A table of its own at that move, whose later deals come from `seed`."""
         deals = self.record.deals[: deal + 1]
-        tables = Tables(self.rules, seed=seed, episode=self.record.episode, autoreset=False)
+        episode = self.record.episode
+        tables = Tables(self.rules, seed=seed, episode=episode, autoreset=False, memory=True)
         decks = [each.deck for each in deals]
         tables.reset(seed=seed, decks=decks, first_deal=deals[0].number)
         table = WatchedTable(tables, names)

@@ -148,7 +148,7 @@ class _GamesWithChances(Games):
         before, tables = rng.bit_generator.state, np.flatnonzero(where)
         actions = super().ask(agent, where, rng)
         if rng.bit_generator.state != before:
-            view, moves = self.tables.view(where=where), self.moves.sum(1)[tables].tolist()
+            view, moves = self.view_for(agent, where), self.moves.sum(1)[tables].tolist()
             with self._answering_for(agent, where):
                 chances = stated_chances(self.agents[agent], view)
             entries: list[Any] = [None] * len(view) if chances is None else _sparse(chances)

@@ -109,7 +109,14 @@ def act(r: Spec, t: Table) -> None:
 
 
 def move_on(r: Spec, t: Table, result: StepResult) -> None:
-    """Report a scored deal, and deal the next one unless the table is to stay ended."""
+    """Report a scored deal, and deal the next one unless the table is to stay ended.
+
+    A table that pauses stays as it was scored. Its next step without the pause takes no action,
+    and moves on.
+    """
+    if r.pauses:
+        result.deal_ended[t.index] = True
+        return
     report_deal(r, t, result)
     ended = t.ending != RUNNING
     t.phase = OVER

@@ -68,8 +68,9 @@ class OutsideBot(Agent):
         hello = {"protocol": PROTOCOL, "variant": rules.name, "players": rules.players}
         intact = [index for index, file in self._files.items() if file.is_intact()]
         # A short limit is meant for moves. Starting an interpreter may take longer.
-        self._ask(hello | {"options": options}, "name", max(self._timeout, DEFAULT_TIMEOUT / 3))
-        self._rules = rules
+        seconds = max(self._timeout, DEFAULT_TIMEOUT / 3)
+        greeting = self._ask(hello | {"options": options}, "name", seconds)
+        self._rules, self.remembers = rules, greeting.get("remembers") is True
         for index in intact:
             if not self._files[index].is_intact():  # It has started that file afresh, as a log.
                 del self._files[index]
@@ -80,8 +81,9 @@ class OutsideBot(Agent):
         actions, asked = mask.argmax(1), np.flatnonzero(mask.sum(1) > 1)
         for start in range(0, len(asked), VIEWS_PER_REQUEST):
             rows = asked[start : start + VIEWS_PER_REQUEST]
-            request = {"views": turn_fields(view[rows]), "seed": int(rng.integers(2**31))}
-            answers = self._ask(request, "actions", self._timeout, int(rows[0]))
+            views = turn_fields(view[rows], self.remembers)
+            request = {"views": views, "seed": int(rng.integers(2**31))}
+            answers = self._ask(request, "actions", self._timeout, int(rows[0]))["actions"]
             if not isinstance(answers, list) or len(answers) != len(rows):
                 raise self._failure(f"answered {len(rows)} views with {brief(answers)}", rows[0])
             for row, answer in zip(rows, answers, strict=True):
@@ -117,7 +119,8 @@ class OutsideBot(Agent):
             )
             raise self._failure(f"{error}{advice}", row) from None
         try:
-            return json.loads(line)[key]
+            reply = json.loads(line)
+            return reply | {key: reply[key]}
         except (ValueError, KeyError, TypeError, RecursionError):
             said = brief(line.decode(errors="replace").strip())
             raise self._failure(f'wrote {said}, not a JSON object with "{key}"', row) from None
