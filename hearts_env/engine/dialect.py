@@ -49,8 +49,14 @@ def pick(condition: Bool, if_true: Any, if_false: Any) -> Any:
 
 
 def as_number(value: Any) -> Int:
-    """1 where a condition holds, and 0 elsewhere. Of a fraction, the whole part."""
-    return np.int64(value)
+    """1 where a condition holds, and 0 elsewhere. Of a fraction, the whole part.
+
+    A fraction that has no whole part of 64 bits, such as infinity, gives the least whole number.
+    """
+    value = np.asarray(value)
+    if value.dtype.kind == "f":
+        value = np.where(np.abs(value) < 2.0**63, value, -(2.0**63))
+    return value.astype(np.int64, copy=False)[()]
 
 
 def zero_like(value: Int) -> Int:

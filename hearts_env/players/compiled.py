@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hearts_env.engine.backends.choice import batch_type
+from hearts_env.engine.constants import NUMBERS
 from hearts_env.engine.programs import UNRATED, Program
 from hearts_env.game.rules import Rules
 from hearts_env.players.agent import Agent
@@ -15,9 +16,6 @@ from hearts_env.support.checks import brief
 from hearts_env.support.errors import HeartsError
 from hearts_env.tables.encodings import Encoding
 from hearts_env.tables.view import View
-
-_NUMBERS = tuple(map(np.dtype, ("i1", "i2", "i4", "i8", "f4", "f8")))
-_WIDEST = {"b": np.bool_, "i": np.int64, "u": np.int64, "f": np.float64}
 
 Method = TypeVar("Method", bound=Callable[..., Mapping[str, Any]])
 
@@ -29,19 +27,22 @@ class Function:
     """
 
     def __init__(self, function: Callable[..., None], cost: float = 1.0) -> None:
-        self._program = Program(function, {}, cost, {})
+        self._program = Program(function, dict, cost, computed_once=True)
 
     def __getstate__(self) -> tuple[Any, ...]:
-        return self._program.function, self._program.constants, self._program.cost
+        return self._program.function, self._program.constants.given, self._program.cost
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        self._program = Program(*state, machine_code={})  # type: ignore[misc]
+        function, constants, cost = state
+        self._program = Program(function, dict(constants).copy, cost)
 
     def using(self, constants: Mapping[str, Any]) -> "Function":
-        """The same function, with these numbers and arrays as the fields of its third argument."""
-        own, twin = self._program, object.__new__(Function)
-        checked = {name: _constant(name, value) for name, value in constants.items()}
-        twin._program = Program(own.function, checked, own.cost, own.machine_code)
+        """The same function, with these numbers and arrays as the fields of its third argument.
+
+        Each call reads the arrays as they are then.
+        """
+        twin = object.__new__(Function)
+        twin.__setstate__((self._program.function, constants, self._program.cost))
         return twin
 
     def __call__(
@@ -52,7 +53,7 @@ class Function:
         `out` is (n, size), and keeps whatever is not written. An array is worked on by the back
         end and the threads of the view `like`, or else by one thread of the best back end.
         """
-        fits = isinstance(out, np.ndarray) and out.ndim == 2 and out.dtype in _NUMBERS
+        fits = isinstance(out, np.ndarray) and out.ndim == 2 and out.dtype in NUMBERS
         if not (fits and out.flags.carray and out.shape[1] and len(out) == len(source)):
             raise HeartsError(
                 f"out must be a writable, C-contiguous array of signed numbers, with the shape "
@@ -82,8 +83,13 @@ class _ByRules:
 
     _ready: tuple[Rules, Function] | None = None
 
+    @computed_once
     def constants(self, rules: Rules) -> Mapping[str, Any]:
-        """The numbers and arrays that the function reads, worked out in plain Python."""
+        """The numbers and arrays that the function reads, worked out in plain Python.
+
+        An override is called before each use, so that changes to the object take effect, unless
+        it is marked `computed_once`.
+        """
         return {}
 
     def __getstate__(self) -> dict[str, Any]:
@@ -91,11 +97,13 @@ class _ByRules:
 
     def _function(self, function: Any, rules: Rules, cost: float) -> Function:
         ready = self._ready
-        if ready is None or not (ready[0] is rules or ready[0] == rules):
+        fits = ready and (ready[0] is rules or ready[0] == rules)
+        if ready is None or not fits or ready[1]._program.function is not function:
             if hasattr(function, "__self__"):
                 raise HeartsError(f"{function.__qualname__} must be a @staticmethod.")
-            plain = Function(function, cost) if ready is None else ready[1]
-            ready = self._ready = rules, plain.using(self.constants(rules))
+            once, made = hasattr(self.constants, "computed_once"), object.__new__(Function)
+            made._program = Program(function, lambda: self.constants(rules), cost, once)
+            ready = self._ready = rules, made
         return ready[1]
 
 
@@ -140,16 +148,3 @@ class Observation(_ByRules, Encoding):
     def encode(self, view: View) -> NDArray[Any]:
         out = np.zeros((len(view), self.size(view.rules)), self.dtype)
         return self._function(self.write, view.rules, 1.0)(view, out)
-
-
-def _constant(name: str, value: object) -> NDArray[Any]:
-    array = np.asarray(value)
-    if not name.isidentifier() or array.dtype.kind not in _WIDEST or not array.size:
-        raise HeartsError(f"The constant {name} must be a number or numbers, not {brief(value)}.")
-    if array.ndim:
-        return (
-            array
-            if array.dtype in _NUMBERS
-            else array.astype(np.result_type(array, np.int8, np.int32))
-        )
-    return array.astype(_WIDEST[array.dtype.kind])

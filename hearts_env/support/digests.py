@@ -6,6 +6,7 @@ modules, line numbers, comments and docstrings do not count. Libraries count by 
 does a module that is imported inside a function.
 """
 
+import builtins
 import dataclasses
 import dis
 import hashlib
@@ -83,19 +84,24 @@ def exact_digest(
     return Digest(walk.digest(value), tuple(sorted(walk.unhashed)))
 
 
+def is_ours(module: str) -> bool:
+    """Whether a module is part of hearts-env."""
+    return module.partition(".")[0] in _OUR_PACKAGES
+
+
 def is_library(module: str) -> bool:
     """Whether a module is part of Python, of an installed package or of hearts-env."""
     package = module.partition(".")[0]
-    if package in _OUR_PACKAGES or package in sys.builtin_module_names:
+    if is_ours(package) or package in sys.builtin_module_names:
         return True
     files = [getattr(sys.modules.get(name), "__file__", None) for name in (package, module)]
     return package != "__main__" and any(_is_installed(file) for file in files if file)
 
 
 def globals_read(function: FunctionType) -> dict[str, Any]:
-    """The globals that a function, or any function nested in it, reads."""
-    scope = function.__globals__
-    return {name: scope[name] for name in _read(function.__code__).globals if name in scope}
+    """The globals and built-ins that a function, or any function nested in it, reads."""
+    names, scopes = _read(function.__code__).globals, (vars(builtins), function.__globals__)
+    return {name: scope[name] for scope in scopes for name in names if name in scope}
 
 
 def attributes_read(function: FunctionType, module: ModuleType) -> dict[str, Any]:

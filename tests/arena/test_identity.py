@@ -12,7 +12,7 @@ import pytest
 import hearts_env
 from hearts_agents.scripted.baselines import DuckAgent
 from hearts_arena import Results, Tournament
-from hearts_env import FileError
+from hearts_env import Agent, FileError, make_agent
 from helpers import DATA, without_timings
 
 BOT = """#!{python}
@@ -55,10 +55,56 @@ def test_reusing_a_python_objects_results_is_mentioned_and_its_fingerprint_is_ch
     play(agent)
     assert "Reusing" not in caplog.text
     play(agent)
-    assert "Reusing the results in out. it is a Python object" in caplog.text
+    assert "Reusing the results in out. Whatever it reads from outside" in caplog.text
     agent.fingerprint = "second"
     with pytest.raises(FileError, match="as it changed"):
         play(agent)
+
+
+class Preferring(Agent):
+    def __init__(self, order):
+        self.order, self.calls = order, 0
+
+    def act(self, view, rng):
+        self.calls += 1
+        return np.where(view.action_mask(), self.order, -np.inf).argmax(1)
+
+
+def test_a_python_object_resumes_as_it_began_or_as_play_left_it():
+    used = Preferring(np.arange(52))
+    first = play(used)
+    assert play(used) == first
+    assert play(Preferring(np.arange(52))) == first
+
+
+def test_another_python_object_of_the_same_name_is_refused(monkeypatch):
+    agent = Preferring(np.arange(52))
+    first = play(agent)
+    agent.order[3] = 99
+    with pytest.raises(FileError, match="it was a Python object with other code or data"):
+        play(agent)
+    with monkeypatch.context() as edited:
+        edited.setattr(Preferring, "act", lambda self, view, rng: view.random_actions(rng))
+        with pytest.raises(FileError, match="other code or data"):
+            play(Preferring(np.arange(52)))
+    assert play(Preferring(np.arange(52))) == first
+
+
+def test_our_own_objects_are_told_apart_by_their_settings():
+    assert play(make_agent("mc:worlds=2")) == play(make_agent("mc:worlds=2"))
+    with pytest.raises(FileError, match="different tournament"):
+        play(make_agent("mc:worlds=3"))
+
+
+def test_a_bot_resumes_as_an_object_too():
+    assert play(make_agent("exec:./bot")) == play(make_agent("exec:./bot"))
+
+
+def test_a_released_folder_without_digests_resumes_with_a_notice(caplog):
+    first, file = play(DuckAgent()), Path("out/agents.json")
+    file.write_text(json.dumps({"version": 1, "files": json.loads(file.read_text())["files"]}))
+    assert play(DuckAgent()) == first
+    assert "it is a Python object, and how it plays cannot be checked" in caplog.text
 
 
 @pytest.mark.parametrize("command", ["{bot}", "./bot", "bot", "{python} bot"])
@@ -140,6 +186,6 @@ def test_the_first_version_of_a_chunk_gives_the_points_of_each_pair():
 
 def test_a_newer_chunk_is_refused_and_kept():
     play("random")
-    np.savez(next(Path("out/chunks").iterdir()), version=3)
-    with pytest.raises(FileError, match="format version 3"):
+    np.savez(next(Path("out/chunks").iterdir()), version=99)
+    with pytest.raises(FileError, match="format version 99"):
         play("random")

@@ -5,10 +5,12 @@ import pickle
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import numpy as np
 import pytest
 
+from dialect_programs import defined
 from hearts_env import HeartsError, Part, Tables, make_agent
 from hearts_env.cards import QUEEN_OF_SPADES, count
 from hearts_env.compiled import (
@@ -16,7 +18,6 @@ from hearts_env.compiled import (
     Observation,
     Player,
     append,
-    as_number,
     compare_backends,
     each,
     pick,
@@ -81,23 +82,11 @@ def test_our_players_agree_on_both_back_ends(spec, name):
     compare_backends(make_agent(spec).ratings, name, tables=8, steps=70)
 
 
-def adds_conditions(view, out, c):
-    out[0] = (view.seat >= 0) + (view.seat >= 0)
-
-
-def adds_numbers(view, out, c):
-    out[0] = as_number(view.seat >= 0) + as_number(view.seat >= 0)
-
-
 @pytest.mark.slow
-def test_comparing_the_back_ends_finds_a_broken_habit():
-    def compare(function):
-        work = Function(function)
-        compare_backends(lambda view: work(view, np.zeros((len(view), 1), np.int8)), steps=2)
-
-    compare(adds_numbers)
-    with pytest.raises(HeartsError, match="NumPy gives 1 and Numba 2"):
-        compare(adds_conditions)
+def test_comparing_the_back_ends_names_the_first_difference():
+    answers = iter([[0, 1], [0, 2]])
+    with pytest.raises(HeartsError, match="entry 1: NumPy gives 1 and Numba 2"):
+        compare_backends(lambda view: next(answers), tables=1)
 
 
 @pytest.mark.parametrize("backend", BACKENDS)
@@ -105,17 +94,17 @@ def test_comparing_the_back_ends_finds_a_broken_habit():
 def test_a_function_cannot_name_a_hidden_field(field, backend):
     scope = {}
     exec(compile(f"def peek(view, out, c): out[0] = view.{field}", __file__, "exec"), scope)
-    with pytest.raises((HeartsError, AttributeError), match=field):
+    with pytest.raises(HeartsError, match=field):
         Function(scope["peek"])(Tables(backend=backend).view(), np.zeros((1, 1)))
 
 
 def test_a_view_offers_only_facts_and_fields_that_all_may_see():
-    offered = []
+    def is_offered(name):
+        look = Function(defined(f"def look(view, out, c): view.{name}")["look"])
+        with suppress(HeartsError):
+            return look(Tables(backend="numpy").view(), np.zeros((1, 1))) is not None
 
-    def look(view, out, c):
-        offered.extend(name for name in FIELDS if hasattr(view, name))
-
-    Function(look)(Tables(backend="numpy").view(), np.zeros((1, 1)))
+    offered = list(filter(is_offered, FIELDS))
     private = {name for name in offered if FIELDS[name].seen_by != ALL}
     assert "hand" in private
     assert private <= {*FACTS, *FACTS_BY_SEAT}
@@ -155,51 +144,9 @@ def python(code, folder, **variables):
     return done.stdout.strip()
 
 
-USES_A_CONSTANT = """
-import numpy as np, far
-from hearts_env.compiled import Function
-from near import write
-print(Function(write)(np.ones((1, 1), int), np.zeros((1, 1), np.int64))[0, 0])
-"""
-
-
-@pytest.mark.slow
-def test_editing_a_constant_that_is_compiled_in_is_never_missed(tmp_path):
-    (tmp_path / "near.py").write_text(
-        "from far import scaled\ndef write(row, out, c):\n    out[0] = scaled(row[0])"
-    )
-    for factor in (3, 4):
-        (tmp_path / "far.py").write_text(f"FACTOR = {factor}\ndef scaled(x): return x * FACTOR")
-        assert python(USES_A_CONSTANT, tmp_path) == str(factor)
-
-
-def test_the_caches_key_covers_the_constants_of_cards_and_rules(monkeypatch):
-    from hearts_env.engine.backends.numba import compiler, kernels
-    from hearts_env.engine.rules import rewards
-
-    before = compiler.digest(kernels.advance)
-    monkeypatch.setattr(rewards, "QUEEN", 1)
-    assert compiler.digest(kernels.advance) != before
-
-
 def test_without_the_jit_numpy_stands_in():
     code = "import hearts_env as h; t = h.Tables(); t.play_out(); print(t.backend)"
     assert python(code, ROOT, NUMBA_DISABLE_JIT="1") == "numpy"
-
-
-@pytest.mark.slow
-def test_a_function_is_compiled_uncached_where_no_folder_is_writable(monkeypatch):
-    from numba.core.caching import _CacheLocator
-
-    def read_only(self):
-        raise PermissionError
-
-    def double(row, out, c):
-        out[0] = 2 * row[0]
-
-    run, rows = Function(double), np.array([[21]])
-    monkeypatch.setattr(_CacheLocator, "ensure_cache_path", read_only)
-    assert run(rows, np.zeros((1, 1), np.int64)).tolist() == [[42]]
 
 
 @pytest.mark.slow

@@ -16,7 +16,7 @@ from hearts_agents.inference.layers import Layers
 from hearts_agents.options import Ints, at_temperature
 from hearts_env import Agent, AgentError, Rules, View
 from hearts_env.cards import count
-from hearts_env.compiled import Player, add_layer, anywhere, each, part, vector
+from hearts_env.compiled import Player, add_layer, anywhere, computed_once, each, part, vector
 from hearts_env.support.checks import number
 from hearts_env.tables import find_encoding
 
@@ -106,6 +106,7 @@ class ScorerPolicy(Player, Policy):
             hidden = hidden + layers.apply(layer, hidden)
         layers.apply("score", hidden).item()
 
+    @computed_once
     def constants(self, rules: Rules) -> dict[str, Any]:
         layers = Layers(self._layers)
         names, mixes = ["table.first", *layers.residuals()], layers.mixes()

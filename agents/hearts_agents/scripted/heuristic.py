@@ -23,6 +23,7 @@ from hearts_env.compiled import (
     Player,
     anywhere,
     as_number,
+    computed_once,
     each,
     pick,
     total,
@@ -106,6 +107,7 @@ class HeuristicAgent(Player):
     cost = 5.0
     rate = staticmethod(rate_like_a_club_player)
 
+    @computed_once
     def constants(self, rules: Rules) -> dict[str, Any]:
         return worth_tables(rules) | {"guarded": GUARDED ** np.arange(N_RANKS)}
 

@@ -62,7 +62,7 @@ class Folder:
             try:
                 yield plan
             finally:
-                self._identities.save()  # A bot may have written its log only as it was closed.
+                self._identities.finish()
 
     def versions(self) -> dict[tuple[str, str], str | None]:
         """By name and spec, the versions of the agents that any results here were played by."""

@@ -113,6 +113,7 @@ FACTS: dict[str, Callable[..., Any]] = {
     "winning_card": lambda r, t, seat: winning_card(r, t),
     "cancelling": lambda r, t, seat: equals_played(r, t)[0] if r.two_decks else zero_like(seat),
 }
+CONDITIONS = ("broken",)  # The other facts are whole numbers.
 FACTS_BY_SEAT: dict[str, Callable[..., Any]] = {
     "points": known_points,
     "voids": lambda r, t, seat, other: (t.voids >> N_SUITS * other) & ALL_SUITS,

@@ -19,8 +19,8 @@ def order_constants(rules: Rules) -> dict[str, Any]:
     kinds = np.abs(by_kind).reshape(3, 4, -1).sum(2).T.tolist()
     between = [BETWEEN] * (rules.players - 3)
     return {
-        "suit_rank": [sum(other < kind for other in kinds) for kind in kinds],
-        "group_of": [OWN, NEXT, *between, PREVIOUS][: rules.players],
+        "suit_rank": np.array([sum(other < kind for other in kinds) for kind in kinds]),
+        "group_of": np.array([OWN, NEXT, *between, PREVIOUS][: rules.players]),
         "heavy_cards": card_mask(np.flatnonzero(heavy).tolist()),
         "bonus_cards": card_mask(np.flatnonzero(bonus).tolist()),
         "auction": rules.auction,

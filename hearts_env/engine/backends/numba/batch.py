@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from hearts_env.engine.backends.batch import ACCEPTED, Batch, Bytes, Flags, Ints
 from hearts_env.engine.backends.numba import entries, kernels, records, threads
 from hearts_env.engine.backends.numba.compiler import compile_entry, compile_kernel
+from hearts_env.engine.constants import Constants
 from hearts_env.engine.layout import Layout
-from hearts_env.engine.programs import NO_PLAYERS, Program, Seated
+from hearts_env.engine.programs import NO_PLAYERS, RATING, Kind, Program, Seated
 from hearts_env.engine.rules.rewards import StepResult
 from hearts_env.engine.spec import Spec
 from hearts_env.engine.state import FIELDS
@@ -24,16 +25,20 @@ STEP_COST, OBSERVATION_COST, PLAYOUT_COST = 0.05, 0.08, 1.5
 
 _EVERY_TABLE, _NO_NUMBERS = np.zeros(0, np.bool_), np.zeros(0, np.int64)
 _NO_MASK, _NO_OBSERVATION = np.zeros((0, 0), np.bool_), np.zeros((0, 0), np.int8)
-_WORD, _RATING = np.dtype(np.int64), np.dtype(np.float64)
+_WORD = np.dtype(np.int64)
 
 
-class _Code(dict[Any, Any]):
-    """The kernels for one kind of table."""
+class _Code:
+    """The kernels for one kind of table, whose spec and records have these `types`."""
+
+    def __init__(self, *types: np.dtype[Any]) -> None:
+        self.types, self.compiled = types, dict[Any, Any]()
+        self.of_players = Kind(True, RATING, self)
 
     def kernel(self, function: Any, *arguments: Any) -> Callable[..., Any]:
-        if function not in self:
-            self[function] = compile_kernel(function, arguments)
-        return self[function]
+        if function not in self.compiled:
+            self.compiled[function] = compile_kernel(function, arguments)
+        return self.compiled[function]
 
     def share(self, function: Any, rows: int, cost: float, most: int, *arguments: Any) -> None:
         shares = threads.alone(rows)
@@ -44,9 +49,7 @@ class _Code(dict[Any, Any]):
             kernel(shares, *arguments)
 
 
-@cache
-def _code_for(*kind: np.dtype[Any]) -> _Code:
-    return _Code()
+_code_for = cache(_Code)
 
 
 class NumbaBatch(Batch):
@@ -93,8 +96,11 @@ class NumbaBatch(Batch):
         observation: Bytes | None = None,
         check: bool = True,
     ) -> int:
-        arguments = self._for_advance(script, where, result, seated, mask, observation)
-        cost = seated.players[1] if len(seated.seats) else 0
+        arguments, cost = self._for_advance(script, where, result, seated, mask, observation), 0.0
+        if len(seated.seats):
+            cost = seated.players.cost
+            if seated.players.editable:
+                seated.players.load(seated.players.editable)
         shares, check = threads.alone(self.size), check and script.size > 0
         kernel = self._code.kernel(kernels.advance, shares, check, *arguments)
         cost += STEP_COST * script.shape[1] + OBSERVATION_COST * (observation is not None)
@@ -116,13 +122,12 @@ class NumbaBatch(Batch):
         return partial(kernel.get_overload(kernel.signatures[0]), *arguments)
 
     def load_players(self, programs: Sequence[Program | None]) -> Any:
-        addresses = [self._on_view(each, _RATING) if each else (0, 0) for each in programs]
-        cost = max((each.cost for each in programs if each), default=0)
-        return np.array(addresses, np.int64).reshape(-1, 2), cost * self.spec.players
+        return _Players(programs, self._code.of_players, self.spec.players)
 
     def choose(self, program: Program) -> Ints:
         actions = np.empty(self.size, np.int64)
-        players = self.load_players([program])[0]
+        entry, constants = _load(program, self._code.of_players)
+        players = np.array([(entry, constants.address)], np.int64)
         self._share(kernels.choices, program.cost, players, NO_PLAYERS.noise, actions)
         return actions
 
@@ -131,23 +136,23 @@ class NumbaBatch(Batch):
         self._share(kernels.play_out, PLAYOUT_COST, seed, where, result)
 
     def run(self, program: Program, seats: Ints, out: NDArray[Any]) -> None:
-        entry, constants = self._on_view(program, out.dtype)
+        entry, constants = _load(program, Kind(True, out.dtype, self._code))
         _call_for_each(
             entry,
             self._spec.address,
             self._tables,
             seats,
             out,
-            constants,
+            constants.address,
             program.cost,
             self.threads,
         )
 
     @staticmethod
     def run_on_numbers(program: Program, rows: Ints, out: NDArray[Any], threads: int) -> None:
-        entry, constants = _load(program, entries.on_numbers, _WORD, _WORD, out.dtype)
+        entry, constants = _load(program, Kind(False, out.dtype))
         lengths = np.full(len(rows), rows.shape[1])
-        _call_for_each(entry, 0, rows, lengths, out, constants, program.cost, threads)
+        _call_for_each(entry, 0, rows, lengths, out, constants.address, program.cost, threads)
 
     def random_actions(self, luck: Ints) -> Ints:
         actions = np.empty(self.size, np.int64)
@@ -185,7 +190,7 @@ class NumbaBatch(Batch):
     ) -> tuple[Any, ...]:
         return (
             self._spec.array, self._tables, script, _EVERY_TABLE if where is None else where,
-            seated.players[0] if len(seated.seats) else NO_PLAYERS.players, *seated[1:],
+            seated.players.addresses if len(seated.seats) else NO_PLAYERS.players, *seated[1:],
             _NO_MASK if mask is None else mask,
             *((_NO_OBSERVATION, 0) if observation is None else (observation, self._observer())),
             self._layout.address, result,
@@ -200,30 +205,52 @@ class NumbaBatch(Batch):
         self._code.share(function, self.size, cost, self.threads, *tables, *arguments)
 
     def _observer(self) -> int:
-        if entries.observation not in self._code:
-            kinds = (self._spec.array.dtype, self._tables.dtype, np.int8, self._layout.array.dtype)
-            self._code[entries.observation] = compile_entry(entries.observation, _signature(*kinds))
-        return self._code[entries.observation].address
-
-    def _on_view(self, program: Program, out: np.dtype[Any]) -> tuple[int, int]:
-        return _load(program, entries.on_view, self._spec.array.dtype, self._tables.dtype, out)
+        compiled, entry = self._code.compiled, entries.observation
+        if entry not in compiled:
+            signature = _signature(*self._code.types, np.int8, self._layout.array.dtype)
+            compiled[entry] = compile_entry(entry, signature).address
+        return compiled[entry]
 
 
-def _load(program: Program, entry: Any, *kinds: np.dtype[Any]) -> tuple[int, int]:
-    """The addresses of a program's machine code and of its constants."""
-    if program.packed is None:
-        program.packed = records.Constants(program.constants)
-    kinds = (*kinds, program.packed.array.dtype)
-    if kinds not in program.machine_code:
-        try:
-            code = compile_entry(entry, _signature(*kinds), function=program.function)
-        except numba.NumbaError as error:
-            raise HeartsError(
-                f"{program.function.__qualname__} does not keep to the dialect of "
-                f"hearts_env.compiled. Numba says: {_cause(error)}"
-            ) from error
-        program.machine_code[kinds] = code
-    return program.machine_code[kinds].address, program.packed.address
+class _Players:
+    """For each compiled player, the addresses of its machine code and of its constants."""
+
+    def __init__(self, programs: Sequence[Program | None], kind: Kind, seats: int) -> None:
+        self._programs, self._kind, self._in_use = programs, kind, dict[int, Any]()
+        self.addresses = np.zeros((len(programs), 2), np.int64)
+        self.cost = seats * max((each.cost for each in programs if each), default=0)
+        self.load([row for row, each in enumerate(programs) if each])
+        self.editable = [row for row, each in enumerate(programs) if each and each.may_be_edited]
+
+    def load(self, rows: list[int]) -> None:
+        for row in rows:
+            entry, constants = loaded = _load(self._programs[row], self._kind)
+            if loaded != self._in_use.get(row):
+                self.addresses[row], self._in_use[row] = (entry, constants.address), loaded
+
+
+def _load(program: Any, kind: Kind) -> tuple[int, records.PackedConstants]:
+    """The address of a program's machine code, and its constants, which the caller must keep."""
+    entry, constants = program.built(kind, _compile)
+    return entry, constants.packed or _packed(constants)
+
+
+def _packed(constants: Constants) -> Any:
+    constants.packed = constants.packed or records.PackedConstants(constants)
+    return constants.packed
+
+
+def _compile(function: Any, kind: Kind, constants: Constants) -> int:
+    entry = entries.on_view if kind.on_view else entries.on_numbers
+    storage = kind.storage.types if kind.on_view else (_WORD, _WORD)
+    signature = _signature(*storage, kind.out, _packed(constants).array.dtype)
+    try:
+        return compile_entry(entry, signature, function).address
+    except numba.NumbaError as error:
+        raise HeartsError(
+            f"{function.__qualname__} does not keep to the dialect of hearts_env.compiled. "
+            f"Numba says: {_cause(error)}"
+        ) from error
 
 
 def _cause(error: Exception) -> str:

@@ -12,7 +12,9 @@ from numba.extending import intrinsic, lower_builtin, models, register_model
 from hearts_env import cards
 from hearts_env.engine import dialect, vectors
 from hearts_env.engine.backends.numba import layers
-from hearts_env.engine.backends.numba.values import WORD, Vector, read_field, wide, write
+from hearts_env.engine.backends.numba.arithmetic import shifted_left
+from hearts_env.engine.backends.numba.memory import CACHE_LINE
+from hearts_env.engine.backends.numba.values import WORD, Vector, converted, read_field, wide, write
 from hearts_env.engine.dialect import below, pick
 from hearts_env.engine.state import FIELDS
 from hearts_env.support.seeds import GAMMA, MIX_1, MIX_2, scramble
@@ -37,14 +39,22 @@ def _on_words(primitive: Twin, generate: Callable[[Any, Any], Any]) -> None:
 
 
 _FALSE = cgutils.false_bit
-_on_words(dialect.as_number, lambda b, word: word)
 _on_words(cards.count, lambda b, mask: b.ctpop(mask))
 _on_words(cards.highest, lambda b, mask: b.sub(WORD(63), b.ctlz(mask, _FALSE)))
-_on_words(cards.bit, lambda b, card: b.lshr(b.shl(WORD(1), b.add(card, WORD(1))), WORD(1)))
+_on_words(cards.bit, lambda b, card: shifted_left(b, WORD(1), card))
 _on_words(
     cards.lowest,
     lambda b, mask: b.select(b.icmp_signed("==", mask, WORD(0)), WORD(-1), b.cttz(mask, _FALSE)),
 )
+
+
+@twin_of(dialect.as_number)
+@intrinsic
+def _as_number(typing: Any, value: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return converted(context, builder, arguments[0], value, types.int64)
+
+    return types.int64(value), generate
 
 
 @twin_of(dialect.anywhere)
@@ -78,9 +88,9 @@ def _nth_bit(mask: int, n: int) -> Any:
 
 @twin_of(scramble)
 def _scramble(word: int, salt: int) -> Any:
-    z = np.uint64(word) + np.uint64(salt) * GAMMA
-    z = (z ^ (z >> np.uint64(30))) * MIX_1
-    z = (z ^ (z >> np.uint64(27))) * MIX_2
+    z = np.uint64(word) + np.uint64(salt) * np.uint64(GAMMA)
+    z = (z ^ (z >> np.uint64(30))) * np.uint64(MIX_1)
+    z = (z ^ (z >> np.uint64(27))) * np.uint64(MIX_2)
     return np.int64(z ^ (z >> np.uint64(31)))
 
 
@@ -158,6 +168,23 @@ def _between(builder: Any, value: Any, low: Any, high: Any) -> Any:
     return builder.select(builder.icmp_signed(">", value, high), high, value)
 
 
+def _room_on_stack(builder: Any, entry: Any, size: Any) -> Any:
+    """LLVM frees the stack only when a function returns. So a loop's passes use the same room.
+
+    Room that is too small is at least doubled, which keeps all that is left behind smaller than it.
+    """
+    with builder.goto_entry_block():
+        data, room = builder.alloca(entry.as_pointer()), builder.alloca(WORD)
+        builder.store(data.type.pointee(None), data)
+        builder.store(WORD(0), room)
+    with builder.if_then(builder.icmp_signed(">", size, builder.load(room))):
+        builder.store(builder.add(size, builder.load(room)), room)
+        larger = builder.alloca(entry, builder.load(room))
+        larger.align = CACHE_LINE
+        builder.store(larger, data)
+    return builder.load(data)
+
+
 @twin_of(vectors.vector)
 @intrinsic
 def _vector(typing: Any, like: Any, size: Any, dtype: Any) -> Any:
@@ -166,8 +193,7 @@ def _vector(typing: Any, like: Any, size: Any, dtype: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         size = _between(builder, arguments[1], WORD(1), WORD(vectors.MAX_ENTRIES))
         entry = context.get_data_type(kind.dtype)
-        data = builder.alloca(entry, size)
-        data.align = 64
+        data = _room_on_stack(builder, entry, size)
         cgutils.memset(builder, data, builder.mul(size, WORD(context.get_abi_sizeof(entry))), 0)
         return kind.make(context, builder, data, size, appends=True)
 

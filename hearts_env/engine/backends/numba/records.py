@@ -14,6 +14,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from hearts_env.cards import N_CARDS
 from hearts_env.engine.backends.numba.memory import CACHE_LINE
+from hearts_env.engine.constants import Constants
 from hearts_env.engine.layout import Layout
 from hearts_env.engine.spec import Spec
 from hearts_env.engine.state import FIELDS, MAX_DECK, MAX_EVENTS
@@ -41,15 +42,18 @@ class Record:
         self.address: int = self.array.ctypes.data
 
 
-class Constants(Record):
+class PackedConstants(Record):
     """Arrays are held by address, so that their sizes may change without compiling again."""
 
-    def __init__(self, values: Mapping[str, NDArray[Any]]) -> None:
+    def __init__(self, constants: Constants) -> None:
         self._arrays, fields = [], dict[str, Any]()
-        for name, value in values.items():
+        for name, value in constants.arrays.items():
             if value.ndim:
-                self._arrays.append(held := aligned(max(value.size, 1), value.dtype))
-                held[: value.size] = value.reshape(-1)
+                held = value.reshape(-1)
+                if constants.frozen:
+                    held = aligned(value.size, value.dtype)
+                    held[:] = value.reshape(-1)
+                self._arrays.append(held)
                 fields[f"{name}*{value.dtype.name}"] = (held.ctypes.data, len(held))
             else:
                 fields[name] = value

@@ -23,6 +23,16 @@ def wide(kind: Any) -> Any:
     return {types.Float: types.float64, types.Boolean: types.boolean}.get(type(kind), types.int64)
 
 
+def converted(context: Any, builder: Any, value: Any, kind: Any, wanted: Any) -> Any:
+    """As `dialect.as_number` says. LLVM leaves the result undefined for a large fraction."""
+    if isinstance(kind, types.Float) and isinstance(wanted, types.Integer):
+        size = builder.call(builder.module.declare_intrinsic("llvm.fabs", [value.type]), [value])
+        fits = builder.fcmp_ordered("<", size, value.type(2.0**63))
+        value = builder.select(fits, builder.fptosi(value, WORD), WORD(-(2**63)))
+        kind = types.int64
+    return context.cast(builder, value, kind, wanted)
+
+
 class Vector(types.Type):
     """`checked` keeps every index inside. Only the engine's own rules go without."""
 
@@ -76,7 +86,7 @@ def _length(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return context.make_helper(builder, signature.args[0], arguments[0]).size
 
 
-@lower_builtin(operator.getitem, Vector, types.Integer)
+@lower_builtin(operator.getitem, Vector, types.Any)
 def _read(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     kind, index = (
         signature.args[0],
@@ -88,13 +98,13 @@ def _read(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return context.cast(builder, value, kind.dtype, signature.return_type)
 
 
-@lower_builtin(operator.setitem, Vector, types.Integer, types.Any)
+@lower_builtin(operator.setitem, Vector, types.Any, types.Any)
 def write(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     kind, index = (
         signature.args[0],
         context.cast(builder, arguments[1], signature.args[1], types.int64),
     )
-    value = context.cast(builder, arguments[2], signature.args[2], kind.dtype)
+    value = converted(context, builder, arguments[2], signature.args[2], kind.dtype)
     context.pack_value(
         builder, kind.dtype, value, kind.place(context, builder, arguments[0], index)
     )

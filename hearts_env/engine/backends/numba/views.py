@@ -90,7 +90,7 @@ def _type_fact_by_seat(context: Any) -> Any:
     return lambda view, seat: types.int64 if isinstance(view, SeatView) and view.fact else None
 
 
-@lower_builtin(operator.getitem, SeatView, types.Integer)
+@lower_builtin(operator.getitem, SeatView, types.Any)
 def _read_fact_by_seat(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     kind, view = signature.args[0], context.make_helper(builder, signature.args[0], arguments[0])
     players = read_field(context, builder, kind.spec, view.r, "players")

@@ -13,7 +13,7 @@ from hearts_env.engine.backends.numpy import views
 from hearts_env.engine.backends.numpy.rows import Rows
 from hearts_env.engine.dialect import when
 from hearts_env.engine.layout import Layout
-from hearts_env.engine.programs import NO_PLAYERS, UNRATED, Program, Seated, best_action
+from hearts_env.engine.programs import NO_PLAYERS, RATING, UNRATED, Program, Seated, best_action
 from hearts_env.engine.rules import sight, turns
 from hearts_env.engine.rules.dealing import begin_episode, shuffle_deck
 from hearts_env.engine.rules.observation import observe
@@ -83,21 +83,25 @@ class NumpyBatch(Batch):
         return ACCEPTED
 
     def load_players(self, programs: Sequence[Program | None]) -> Any:
+        for program in filter(None, programs):
+            views.caller(program, True, RATING)  # It refuses a program now, as Numba does.
         return programs
 
     def choose(self, program: Program) -> Ints:
         return self._choose(program, np.arange(self.size), NO_PLAYERS.noise)
 
     def run(self, program: Program, seats: Ints, out: NDArray[Any]) -> None:
+        call = views.caller(program, True, out.dtype)
         for rows in views.blocks_by_size(count(self["legal_cards"])):
             view = views.SeatView(self.spec, self._rows(rows), seats[rows])
-            views.call_on_rows(program, view, out, rows)
+            out[rows] = call(view, out[rows].T).T
 
     @staticmethod
     def run_on_numbers(program: Program, rows: Ints, out: NDArray[Any], threads: int) -> None:
+        call = views.caller(program, False, out.dtype)
         for start in range(0, len(rows), views.BLOCK):
             span = slice(start, start + views.BLOCK)
-            views.call_on_rows(program, Vector(views.read_only(rows[span].T.copy())), out, span)
+            out[span] = call(Vector(views.read_only(rows[span].T.copy())), out[span].T).T
 
     def play_out(self, seed: int, where: Flags | None, result: StepResult) -> None:
         for t in self._running(where):
@@ -181,11 +185,11 @@ class NumpyBatch(Batch):
     def _choose(self, program: Program, rows: Ints, noise: NDArray[np.float32]) -> Ints:
         cards = self["legal_cards"][rows]
         actions, sizes = lowest(cards), count(cards)
-        undecided = np.flatnonzero(sizes != 1)
+        undecided, call = np.flatnonzero(sizes != 1), views.caller(program, True, RATING)
         for block in views.blocks_by_size(sizes[undecided]):
             t = self._rows(rows[undecided[block]])
-            ratings = np.full((self.spec.actions, len(block)), UNRATED)
-            views.call(program, views.SeatView(self.spec, t, t.seat), ratings)
+            unrated = np.full((self.spec.actions, len(block)), UNRATED)
+            ratings = call(views.SeatView(self.spec, t, t.seat), unrated)
             if len(noise):
                 ratings += noise[t.rows, t.seat].T
             actions[undecided[block]] = best_action(Vector(ratings), t.legal_cards, t.legal_calls)
