@@ -3,7 +3,7 @@ JOBS ?= 2
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo test quick lint format examples packages notebooks gpu
+.PHONY: demo test quick lint format docs examples packages notebooks gpu
 
 demo: .venv/demo-installed
 	@run=runs/demo-$$(date +%Y%m%d-%H%M%S) && \
@@ -26,6 +26,11 @@ format: .venv/test-installed
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
 
+docs: .venv/docs-installed
+	rm -rf site docs/api
+	$(BIN)/sphinx-build --quiet --fail-on-warning --conf-dir docs/generator --doctree-dir site/cache . site/html
+	@echo "Open site/html/index.html."
+
 examples: .venv/test-installed .venv-examples/installed
 	$(BIN)/pytest -m "" --capture no tests/training/test_other_learners.py
 
@@ -46,8 +51,12 @@ $(BIN)/pip:
 	@touch $@
 
 .venv/test-installed: pyproject.toml constraints.txt | $(BIN)/pip
-	$(INSTALL) '.[fast,train,plot,web,sb3,cluster,minari,openspiel,bench,dev]'
-	@touch $@ .venv/demo-installed
+	$(INSTALL) '.[fast,train,plot,web,sb3,cluster,minari,openspiel,bench,docs,dev]'
+	@touch $@ .venv/demo-installed .venv/docs-installed
+
+.venv/docs-installed: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) '.[docs]'
+	@touch $@
 
 .venv-examples/installed: pyproject.toml training/examples/requirements.txt
 	$(PYTHON) -m venv .venv-examples

@@ -21,10 +21,16 @@ from helpers import ONE_OF_EACH_MECHANISM, ROOT
 RECIPES = ROOT / "training" / "recipes"
 PAGES = {page.name: page for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}
 TEXTS = {name: page.read_text("utf-8") for name, page in sorted(PAGES.items())}
+PROGRAM_AND_OUTPUT = r"^```python\n(.*?)^```\n(?:\n```text\n(.*?)^```)?"
 
 
 def blocks(name, language):
     return re.findall(rf"^```{language}\n(.*?)^```", TEXTS[name], re.S | re.M)
+
+
+def without_figures(text):
+    """Times differ from run to run, and what torch learns differs between processors."""
+    return re.sub(r"[+-]?\d[\d,.]*", "0", text).split()
 
 
 @pytest.mark.parametrize("name", [name for name in TEXTS if blocks(name, "python")])
@@ -36,9 +42,12 @@ def test_the_examples_run(name, tmp_path, monkeypatch, capsys):
     )
     for register in (networks.NETWORKS, METHODS):
         monkeypatch.setattr(register, "registered", {})
-    for code in blocks(name, "python"):
+    printed = ""
+    for code, shown in re.findall(PROGRAM_AND_OUTPUT, TEXTS[name], re.S | re.M):
         exec(compile(code, name, "exec"), {})
-    assert capsys.readouterr().out
+        printed += (output := capsys.readouterr().out)
+        assert not shown or without_figures(output) == without_figures(shown)
+    assert printed
 
 
 def test_the_settings_files_load(tmp_path):

@@ -82,7 +82,8 @@ def _drop_unwritten_output() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def _dispatch(arguments: list[str]) -> None:
+def command_parsers() -> tuple[Parser, dict[str, Parser]]:
+    """The parser of `hearts` itself, and each command's parser by its name."""
     parser = Parser(
         prog="hearts",
         description="Train, rank and study agents for every variant of Hearts.",
@@ -98,10 +99,15 @@ def _dispatch(arguments: list[str]) -> None:
     studies = (compare, tournament, exploit, analysis)
     for module in (train, plot, *studies, datasets, play, replay, bench, listings):
         module.add_to(commands)
+    return parser, commands.choices
+
+
+def _dispatch(arguments: list[str]) -> None:
+    parser, commands = command_parsers()
     if not arguments or arguments[0].startswith("-"):
         parser.parse_args(arguments)
         parser.print_help()
         return
-    command = commands.choices[one_of("command", arguments[0], commands.choices)]
+    command = commands[one_of("command", arguments[0], commands)]
     parsed = command.parse_intermixed_args(arguments[1:])
     parsed.run(parsed)
