@@ -17,7 +17,8 @@ _MECHANISMS = {
         "identical": f"Two copies of a card {_CANCEL}",
     },
     "stock": {
-        "draw_to_follow": "If you cannot follow suit, you draw until you can. "
+        "draw_to_follow": "If you cannot follow suit, you draw until you can or the stock ends. "
+        "A player without cards is out. "
         "The last player to hold cards takes them, and the rest of the stock.",
         "draw_after_trick": "After each trick everyone draws a card, starting with its winner.",
     },
@@ -25,12 +26,6 @@ _MECHANISMS = {
         "exchange": "Whoever wins the first trick picks up the widow and discards as many cards. "
         "The discards count against them.",
         "first_winner": "Any cards left over go to the first player who wins a trick.",
-    },
-    "pot": {
-        "fewest": "After the deal you pay a chip into the pot for each point. "
-        "Those who took the fewest share it.",
-        "clean": "After the deal you pay a chip into the pot for each point. "
-        "Those who took none share it.",
     },
 }
 _MOONS = {
@@ -83,6 +78,8 @@ def _costing(points: int, cards: int) -> str:
 
 
 def _opening(rules: Rules) -> Iterator[str]:
+    if rules.two_decks:
+        yield "We play with two decks, so every card is there twice."
     if len(rules.removed_cards) > N_CARDS // 2:
         yield f"The deck holds only {in_a_list(_deck(rules))}."
     elif rules.removed_cards:
@@ -95,6 +92,7 @@ def _opening(rules: Rules) -> Iterator[str]:
     lowest = CARD_NAMES[rules.deck[0]]
     if rules.auction:
         yield "The highest bidder pays the bid into the pot, names the penalty suit and leads."
+        yield "If nobody bids, hearts are the penalty suit, and the first to be asked leads."
     elif rules.first_lead == "eldest":
         yield "The first lead moves to the left with each deal."
     else:
@@ -120,7 +118,27 @@ def _play(rules: Rules) -> Iterator[str]:
             yield sentence
 
 
+def _pot(rules: Rules) -> Iterator[str]:
+    sharers = "none" if rules.pot == "clean" else "the fewest"
+    yield (
+        "After the deal you pay a chip into the pot for each point. "
+        f"Those who took {sharers} share it, and odd chips stay."
+    )
+    causes = ["everyone took points"] if rules.pot == "clean" else []
+    if rules.auction:
+        causes.append(f"one player took all {N_RANKS} cards of the penalty suit")
+    if causes:
+        yield f"If {', or '.join(causes)}, nobody wins the pot, and it stays for the next deal."
+    if rules.auction:
+        yield (
+            "After a pot that nobody won there is no auction, unless nobody had bid. "
+            "The same bidder names the suit again, free, until a pot is won."
+        )
+
+
 def _scoring(rules: Rules) -> Iterator[str]:
+    if rules.pot != "none":
+        yield from _pot(rules)
     if rules.teams:
         facing = rules.players == 2 * rules.teams
         team = "the seat opposite you" if facing else f"the seats {rules.teams} apart from you"
@@ -139,14 +157,18 @@ def _scoring(rules: Rules) -> Iterator[str]:
 def _ending(rules: Rules) -> str:
     by_points = f"when someone reaches {rules.target} points"
     by_deals = f"after {rules.deals} deal{'s' * (rules.deals != 1)}"
+    best, worst = "the lowest total", "the highest total"
+    if rules.pot != "none":
+        by_points = f"when someone is down by {rules.target} chips"
+        best, worst = "whoever has the most chips", "whoever has the fewest chips"
     if not rules.deals:
         end, loser = by_points, "That player"
     elif not rules.target:
-        end, loser = by_deals, "The highest total"
+        end, loser = by_deals, worst.capitalize()
     else:
-        end, loser = f"{by_points}, or {by_deals}", "That player, or else the highest total,"
+        end, loser = f"{by_points}, or {by_deals}", f"That player, or else {worst},"
     if rules.winner == "lowest":
-        return f"The match ends {end}. The lowest total wins."
+        return f"The match ends {end}. {best.capitalize()} wins."
     return f"The match ends {end}. {loser} loses, and everyone else wins."
 
 

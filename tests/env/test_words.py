@@ -22,6 +22,11 @@ from hearts_env.game import rules_in_words
         ("spot", {}, "each heart costs its face value, up to 14 for the ace."),
         ("spot", {}, "do not play QS or a card that costs points"),
         ("four-round", {}, "The match ends after 4 deals. The lowest total wins."),
+        ("auction", {}, "one player took all 13 cards of the penalty suit, nobody wins the pot"),
+        ("auction", {}, "The same bidder names the suit again, free, until a pot is won."),
+        ("auction", {}, "If nobody bids, hearts are the penalty suit"),
+        ("sweepstakes", {"target": 100}, "when someone is down by 100 chips"),
+        ("cancellation", {}, "two decks"),
     ],
 )
 def test_the_sentences_follow_the_options(name, options, said):
