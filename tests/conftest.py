@@ -15,6 +15,12 @@ def rng():
 
 
 @pytest.fixture
+def numpy_only(monkeypatch):
+    """For a few tables under many sets of rules, which take longer to compile than to play."""
+    monkeypatch.setattr("numba.config.DISABLE_JIT", True)
+
+
+@pytest.fixture
 def hearts(capsys, tmp_path, monkeypatch):
     """Runs the command in this process, in an empty folder. Gives (exit code, output, errors)."""
     monkeypatch.chdir(tmp_path)

@@ -10,7 +10,7 @@ permissions:
 
 jobs:
   test:
-    # Named by version, since the browser tests need the Chromium that this image has.
+    # Named by version, since the browser tests need the Chromium and Firefox that this image has.
     runs-on: ubuntu-24.04
     timeout-minutes: 45
     steps:

@@ -1,8 +1,11 @@
 """What a person does at the page."""
 
+import pytest
 from playwright.sync_api import expect
 
 PHONE = {"width": 390, "height": 800}
+
+in_both_browsers = pytest.mark.parametrize("browser", ["chromium", "firefox"], indirect=True)
 
 
 def settled(page):
@@ -27,7 +30,7 @@ def pass_three(page):
 
 
 def hand(page):
-    return [card.get_attribute("data-card") for card in page.locator(".hand .card").all()]
+    return cards(page.locator(".hand"))
 
 
 def play_the_deal(page):
@@ -41,7 +44,8 @@ def play_the_deal(page):
           while (document.querySelector(".hand .legal")) {
             const unpicked = document.querySelector(".hand [aria-pressed=false]");
             const legal = [...document.querySelectorAll(".hand .legal")];
-            (document.querySelector(".calls button:enabled") ?? unpicked ?? legal.at(-1)).click();
+            const call = document.querySelector(".calls button:enabled:not(.offer)");
+            (call ?? unpicked ?? legal.at(-1)).click();
             await calm();
           }
         }"""
@@ -83,3 +87,7 @@ def overflowing(page):
           return width && (left < -1 || right > innerWidth + 1);
         }).map((each) => each.outerHTML.slice(0, 80))"""
     )
+
+
+def cards(locator):
+    return [each.get_attribute("data-card") for each in locator.locator("[data-card]").all()]

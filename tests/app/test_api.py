@@ -21,7 +21,7 @@ from helpers import DATA, ROOT, random_actions
 
 SEED = 918273645546
 ROSTER = Roster([])
-DUCK = ROSTER.names.index("duck")
+DUCK = "duck"
 CARD = re.compile(r"\b[2-9TJQKA][CDHS]\b")
 
 
@@ -73,7 +73,7 @@ def test_a_deal_is_played_and_saved_and_no_answer_holds_a_hidden_card(client, na
         known.setdefault(position, set(card_names(seen[0])))
         tables.step([action or 0])
     for answer in answers:
-        assert set(answer) <= {"game", "turn", "names", "title", "rules", "scenes"}
+        assert set(answer) <= {"game", "turn", "names", "title", "rules", "certain", "scenes"}
         assert str(SEED) not in json.dumps(answer)
         for scene in answer["scenes"]:
             position = (
@@ -109,12 +109,13 @@ def test_a_stale_repeated_or_illegal_move_changes_nothing(client):
     state = start(client)
     url, hand = f"/api/games/{state['game']}", state["scenes"][-1]["hand"]
     before, absent = client.get(url).json, next(card for card in CARD_NAMES if card not in hand)
+    turn = state["turn"]
     for move, code, message in [
-        ({"turn": 1, "actions": hand[:3]}, 409, "earlier position"),
-        ({"turn": 0, "actions": [*hand[:2], absent]}, 400, f"does not hold {absent}"),
-        ({"turn": 0, "actions": hand[:1] * 3}, 400, "does not hold"),
-        ({"turn": 0, "actions": hand[:4]}, 400, "needs 3 actions"),
-        ({"turn": 0, "actions": [{}, None, 1.5]}, 400, "not an action"),
+        ({"turn": turn + 1, "actions": hand[:3]}, 409, "earlier position"),
+        ({"turn": turn, "actions": [*hand[:2], absent]}, 400, f"does not hold {absent}"),
+        ({"turn": turn, "actions": hand[:1] * 3}, 400, "does not hold"),
+        ({"turn": turn, "actions": hand[:4]}, 400, "needs 3 actions"),
+        ({"turn": turn, "actions": [{}, None, 1.5]}, 400, "not an action"),
         ([], 400, "JSON object"),
     ]:
         answer = client.post(f"{url}/moves", json=move)
@@ -126,18 +127,21 @@ def test_a_stale_repeated_or_illegal_move_changes_nothing(client):
 
 def test_a_hint_has_probabilities_where_the_agent_does(untrained, tmp_path):
     client = routes.play_app(Roster([str(untrained)]), tmp_path).test_client()
-    state = start(client, agent=0)
+    state = start(client, agent=str(untrained))
     url = f"/api/games/{state['game']}/hints"
-    network, heuristic = (client.post(url, json={"turn": 0, "agent": each}).json for each in (0, 1))
+    network, heuristic = (
+        client.post(url, json={"turn": state["turn"], "agent": each}).json
+        for each in (str(untrained), "heuristic")
+    )
     assert sum(network["probabilities"].values()) == pytest.approx(1)
     assert heuristic["probabilities"] is None
     assert len(set(heuristic["actions"]) & set(state["scenes"][0]["hand"])) == 3
-    assert "cannot play domino" in start(client, "domino", agent=0)["error"]
+    assert "cannot play domino" in start(client, "domino", agent=str(untrained))["error"]
 
 
-@pytest.mark.parametrize("agent", ["duck", "exec:touch made", "../run", -1, 99, None, [0]])
+@pytest.mark.parametrize("agent", ["exec:touch made", "../run", "Duck ", 0, None, ["duck"]])
 def test_the_page_can_name_only_an_offered_agent(client, agent):
-    assert "An agent's number must be" in start(client, agent=agent)["error"]
+    assert "is not offered" in start(client, agent=agent)["error"]
 
 
 @pytest.mark.parametrize(
@@ -157,7 +161,7 @@ def test_the_page_can_name_only_an_offered_agent(client, agent):
     ],
 )
 def test_foreign_and_malformed_requests_are_refused(client, request_, code):
-    usual = {"data": '{"agents": [0, 0, 0]}', "content_type": "application/json"}
+    usual = {"data": '{"agents": ["duck", "duck", "duck"]}', "content_type": "application/json"}
     answer = client.post("/api/games", **usual | request_)
     assert (answer.status_code, "error" in answer.json) == (code, code != 200)
 
@@ -195,12 +199,19 @@ def test_the_cards_shown_as_cancelled_are_those_that_the_engine_passes_over(canc
     assert upsets > 5
 
 
-def test_the_game_that_has_waited_longest_makes_room(client, monkeypatch):
-    monkeypatch.setattr(lobby, "MAX_GAMES", 2)
-    urls = [f"/api/games/{start(client)['game']}" for _ in range(2)]
-    client.get(urls[0])
+def test_a_game_that_makes_room_for_others_is_taken_up_again(client, monkeypatch):
+    monkeypatch.setattr(lobby, "MAX_GAMES", 1)
+    first = start(client)
+    url = f"/api/games/{first['game']}"
+    moved = client.post(f"{url}/moves", json=some_move(first)).json
     start(client)
-    assert [client.get(url).status_code for url in urls] == [200, 404]
+    assert client.get(url).json["scenes"] == moved["scenes"][-1:]
+
+
+def test_a_folder_that_cannot_take_games_is_refused_before_serving(hearts, tmp_path):
+    (tmp_path / "file").touch()
+    code, output, errors = hearts("play", "--no-browser", "--out", "file/games")
+    assert (code, output, "Choose another folder with --out" in errors) == (2, "", True)
 
 
 def test_a_port_in_use_or_a_file_without_one_whole_game_gets_a_short_message(hearts, tmp_path):
@@ -259,7 +270,7 @@ def test_damaged_lines_are_marked_and_the_rest_opens(tmp_path, caplog):
 
 
 def test_a_pass_is_compared_as_a_set(tmp_path):
-    tables, duck = Tables(seed=1, episode="match"), ROSTER.names[DUCK]
+    tables, duck = Tables(seed=1, episode="match"), DUCK
     picks = [CARD_NAMES.index(card) for card in ROSTER.choice(duck, tables)["actions"]]
     other = next(card for card in tables.decks()[0][:13].tolist() if card not in picks)
     deals = [
@@ -280,9 +291,9 @@ def test_a_thinking_agent_holds_up_nothing_else(tmp_path, monkeypatch):
             agent, "act", lambda *both: (begun.set(), release.wait(), act(*both))[2]
         )
     app = routes.play_app(roster, tmp_path)
-    state = start(app.test_client(), agent=roster.names.index("duck"))
+    state = start(app.test_client(), agent=DUCK)
     url = f"/api/games/{state['game']}"
-    asked = {"json": {"turn": 0, "agent": 0}}
+    asked = {"json": {"turn": state["turn"], "agent": "random"}}
     hint = threading.Thread(target=app.test_client().post, args=[f"{url}/hints"], kwargs=asked)
     hint.start()
     begun.wait()
@@ -290,22 +301,19 @@ def test_a_thinking_agent_holds_up_nothing_else(tmp_path, monkeypatch):
     fallback.start()
     moved = app.test_client().post(f"{url}/moves", json=some_move(state)).json
     offered = app.test_client().post("/api/agents", json={"variant": "greek"}).json
-    assert (moved["turn"], len(offered["able"]) > 3, release.is_set()) == (1, True, False)
+    assert ("scenes" in moved, len(offered["able"]) > 3, release.is_set()) == (True, True, False)
     release.set(), fallback.cancel(), hint.join()
 
 
-def test_a_restarted_server_goes_on_from_the_last_finished_deal(client, tmp_path):
+def test_a_restarted_server_goes_on_from_the_last_move(client, tmp_path):
     first = start(client)
     url, last = f"/api/games/{first['game']}", play_a_deal(client, first)[-1]
     onward = {"turn": last["turn"], "actions": []}
     second = client.post(f"{url}/moves", json=onward).json
 
     restarted = routes.play_app(ROSTER, tmp_path, SEED).test_client()
-    assert restarted.get(url).json["scenes"] == last["scenes"][-1:]
-    assert "was lost" in restarted.post(f"{url}/moves", json=some_move(second)).json["error"]
-    again = restarted.post(f"{url}/moves", json=onward).json
-    assert again["scenes"] == second["scenes"]
-    play_a_deal(restarted, first | again)
+    assert restarted.get(url).json["scenes"] == second["scenes"][-1:]
+    play_a_deal(restarted, first | second)
     (record,) = read_records(file := next(tmp_path.iterdir()))
     assert (len(record.deals), verify([record])) == (2, 1)
 
@@ -313,7 +321,7 @@ def test_a_restarted_server_goes_on_from_the_last_finished_deal(client, tmp_path
     (tmp_path / "20260101-000000-standard-0000.jsonl").write_text("garbage")
     stranger = routes.play_app(ROSTER, tmp_path).test_client()
     assert "name it after `hearts play`" in stranger.get(url).json["error"]
-    assert [each["deals"] for each in stranger.get("/api/games").json] == [2]
+    assert [each["deals"] for each in stranger.get("/api/games").json["games"]] == [2]
 
 
 @pytest.mark.parametrize(
@@ -324,6 +332,7 @@ def test_a_restarted_server_goes_on_from_the_last_finished_deal(client, tmp_path
         ("omnibus", [60, 20, 104, 50], [1], "You lost.", "lowest total wins: mc 1 with 20."),
         ("four-round", [9, 9, 40, 46], [0, 1], "You won!", "you with 9 and mc 1 with 9."),
         ("partnership", [52, 104, 52, 104], [0, 2], "You won!", "mc 2 with 52. You came 1st of 2."),
+        ("auction", [-30, 20, 4, 6], [0], "You won!", "most chips win: you with +30."),
         ("standard", [9, 9, 9, 9], None, "Nobody won.", "1,000 deals"),
     ],
 )

@@ -1,10 +1,14 @@
-"""Playing, in headless Chromium."""
+"""Playing, in a headless browser."""
+
+import re
+import threading
 
 import pytest
 from browsing import (
     PHONE,
     click,
     hand,
+    in_both_browsers,
     overflowing,
     pass_three,
     play_the_deal,
@@ -16,11 +20,13 @@ from playwright.sync_api import expect
 
 from hearts_app.web.roster import Roster
 from hearts_app.web.routes import play_app
-from hearts_env.records import read_records
+from hearts_app.web.watched_table import WatchedTable
+from hearts_env.records import read_records, verify
 
 pytestmark = pytest.mark.slow
 
 
+@in_both_browsers
 def test_a_standard_deal_by_clicks_with_a_reload_a_refusal_and_a_hint(deal, tmp_path):
     page = deal("standard")
     expect(page.get_by_role("status")).to_have_text("Choose three cards to pass to the left.")
@@ -35,7 +41,7 @@ def test_a_standard_deal_by_clicks_with_a_reload_a_refusal_and_a_hint(deal, tmp_
             page.reload()
             expect(page.locator(".hand .legal").first).to_be_visible()
             assert hand(page) == before
-            page.keyboard.press("h")
+            page.keyboard.press("H")
             expect(page.locator(".hand .hinted")).to_be_focused()
             page.keyboard.press("Enter")
             settled(page)
@@ -47,7 +53,7 @@ def test_a_standard_deal_by_clicks_with_a_reload_a_refusal_and_a_hint(deal, tmp_
     expect(page.get_by_role("status")).to_contain_text("to the right")
 
 
-def test_bidding_and_naming_the_suit(deal):
+def test_bidding_and_naming_the_suit_and_counting_chips_as_won(deal, tmp_path):
     page = deal("auction")
     expect(page.get_by_role("button", name="bid 26")).to_be_in_viewport()
     assert page.locator(".calls").evaluate("each => each.scrollWidth <= each.clientWidth")
@@ -55,6 +61,13 @@ def test_bidding_and_naming_the_suit(deal):
     press(page, "name spades")
     expect(page.locator(".facts")).to_contain_text("Pot: 4 chips")
     expect(page.locator(".facts")).to_contain_text("Penalty suit: spades")
+    play_the_deal(page)
+    (record,) = read_records(next(tmp_path.iterdir()))
+    shown = page.locator(".total").all_inner_texts()
+    won = [int(each.replace("\N{MINUS SIGN}", "-")) for each in shown]
+    assert won == [-total for total in record.totals] != [0] * 4
+    expect(page.locator(".seat").first).to_contain_text(f"{shown[0]} chips")
+    expect(page.locator(".news")).to_contain_text("the pot")
 
 
 def test_taking_the_widow_and_discarding(deal):
@@ -65,8 +78,8 @@ def test_taking_the_widow_and_discarding(deal):
         key=lambda card: "23456789TJQKA".index(card.get_attribute("data-card")[0]),
     )
     click(page, highest)
-    for cards in (14, 13, 12):
-        expect(page.get_by_role("status")).to_contain_text("discard")
+    for cards, left in ((14, "3 cards"), (13, "2 more cards"), (12, "1 more card")):
+        expect(page.get_by_role("status")).to_contain_text(f"Choose {left} to discard")
         assert len(hand(page)) == cards
         click(page, page.locator(".hand .legal").first)
     expect(page.get_by_role("status")).to_have_text("Your lead.")
@@ -75,6 +88,7 @@ def test_taking_the_widow_and_discarding(deal):
 
 def test_cancelled_cards_are_marked_and_the_page_fits_a_phone(deal):
     page = deal("cancellation")
+    expect(page.locator(".facts")).to_contain_text("Two decks")
     assert len({round(tile.bounding_box()["height"]) for tile in page.locator(".seat").all()}) == 1
     page.set_viewport_size({"width": 360, "height": 740})
     click(page, page.locator(".hand .legal").first)
@@ -101,6 +115,7 @@ def test_the_form_explains_rules_and_opponents_and_keeps_its_state(visit, untrai
     survives_reload_and_back(page)
 
 
+@in_both_browsers
 def test_a_match_goes_on_under_a_new_server_and_ends_with_a_verdict(deal, visit, tmp_path):
     page = deal("standard", options="deals=2")
     play_the_deal(page)
@@ -124,8 +139,40 @@ def test_a_match_goes_on_under_a_new_server_and_ends_with_a_verdict(deal, visit,
 def test_a_partner_is_named_and_shares_the_score(deal):
     page = deal("partnership")
     expect(page.locator(".felt").get_by_text("partner")).to_have_count(1)
-    pass_three(page)
+    expect(page.locator(".facts")).to_contain_text("your team: 0 pts")
     play_the_deal(page)
-    totals = [int(each) for each in page.locator(".sheet .total").all_inner_texts()]
-    assert totals[:2] == totals[2:]
-    assert sum(totals[:2]) == 26
+    expect(page.locator(".sheet tbody th")).to_have_text(["you and duck 2", "duck 1 and duck 3"])
+    assert sum(map(int, page.locator(".sheet .total").all_inner_texts())) == 26
+
+
+def test_dominos_draws_and_last_cards_are_told(deal):
+    page, told = deal("domino"), []
+    while page.locator(".hand .legal").count():
+        click(page, page.locator(".hand .legal").first)
+        told.append(page.locator(".news").inner_text())
+    assert re.search(r"could not follow suit, and drew \d+ card", " ".join(told))
+    assert "stayed in longest" in told[-1]
+
+
+def test_a_certain_rest_is_played_out_on_request(deal, tmp_path):
+    page = deal("standard", seed=7)
+    pass_three(page)
+    while hand(page) and not page.locator(".offer").count():
+        click(page, page.locator(".hand .legal").last)
+    assert len(hand(page)) > 1
+    press(page, "Play out the rest")
+    expect(page.get_by_role("status")).to_contain_text("The deal is over")
+    assert verify(list(read_records(next(tmp_path.iterdir())))) == 1
+
+
+def test_the_page_says_for_whom_it_waits(deal, monkeypatch):
+    page, release, act = deal("standard"), threading.Event(), WatchedTable.act
+    monkeypatch.setattr(WatchedTable, "act", lambda *both: (release.wait(), act(*both))[1])
+    for place in range(3):
+        click(page, page.locator(".hand .card").nth(place))
+    try:
+        page.get_by_role("button", name="Pass", exact=True).click()
+        expect(page.get_by_text("Waiting for duck")).to_be_visible()
+    finally:
+        release.set()
+    expect(settled(page).get_by_role("status")).to_contain_text("Your turn")

@@ -1,11 +1,18 @@
-"""Replaying, and the tournament's report, in headless Chromium."""
+"""Replaying, and the tournament's report, in a headless browser."""
 
 import re
 import threading
 from itertools import pairwise
 
 import pytest
-from browsing import PHONE, overflowing, settled, survives_reload_and_back, worked_out
+from browsing import (
+    PHONE,
+    in_both_browsers,
+    overflowing,
+    settled,
+    survives_reload_and_back,
+    worked_out,
+)
 from playwright.sync_api import expect
 
 from hearts_app.web.archive import Archive
@@ -38,6 +45,7 @@ def replay(visit, tmp_path):
     return start
 
 
+@in_both_browsers
 def test_stepping_through_a_replay(replay, tmp_path):
     name = "<img src=x onerror=alert(1)>"
     page = replay(agents={name: "duck", "dice": "random"}, rules="greek", deals=2)
@@ -165,6 +173,80 @@ def test_after_a_moon_the_tiles_show_the_scores(replay):
     slider.fill(slider.get_attribute("max"))
     expect(page.locator(".seat", has_text="moon")).to_contain_text("0 pts")
     expect(page.locator(".seat", has_text="26 pts")).to_have_count(3)
+
+
+def test_joined_files_keep_the_swings_of_each_tournament(visit, tmp_path):
+    margins, joined = [], tmp_path / "joined.jsonl"
+    for number, agents in enumerate([("duck", "random"), ("heuristic", "random")] * 2):
+        folder = tmp_path / str(number)
+        results = Tournament(agents, deals=2, seatings="paired", records=True).run(
+            folder, workers=1
+        )
+        margins += list(results.deals["margin"])
+        with joined.open("a") as file:
+            file.write((folder / "records.jsonl").read_text())
+    page = visit(replay_app(Roster([]), Archive(joined), tmp_path), "#?show=swings")
+    swings = [float(each.split()[1]) for each in page.locator(".games em").all_inner_texts()]
+    assert swings == pytest.approx(sorted(map(abs, margins), reverse=True), abs=0.051)
+
+
+def test_a_moon_in_a_match_opens_at_its_deal(replay):
+    page = replay("#?show=moons", rules=variant(deals=4), matches=6, seatings="paired")
+    deals = set()
+    for place in range(page.locator(".library li").count()):
+        page.locator(".library li").nth(place).get_by_role("link").first.click()
+        slider = page.get_by_label("Move")
+        slider.fill(slider.get_attribute("max"))
+        assert "shot the moon" in page.get_by_role("status").inner_text()
+        deals.add(page.get_by_label("Deal").input_value())
+        page.go_back()
+    assert deals - {"0"}
+
+
+def test_the_list_keeps_its_place_and_seatings_are_a_click_apart(replay):
+    agents = {f"runs/sweep/learning_rate={rate}/seed=0": "random" for rate in (0.001, 0.003)}
+    page = replay(agents=agents, deals=4)
+    page.get_by_role("link", name="Game 45").scroll_into_view_if_needed()
+    scrolled = page.evaluate("scrollY")
+    page.get_by_role("link", name="Game 45").click()
+    expect(page.locator(".others")).to_contain_text("Seating 3 of 14")
+    names = page.locator(".seat strong span")
+    assert {re.search(r"0\.00\d", each)[0] for each in names.all_inner_texts()} == {
+        "0.001",
+        "0.003",
+    }
+    assert names.evaluate_all("all => all.every(each => each.scrollWidth <= each.clientWidth)")
+    page.get_by_label("Move").fill("20")
+    page.get_by_role("button", name="Next seating").click()
+    expect(page.locator("#title")).to_contain_text("Game 46")
+    expect(page.get_by_label("Move")).to_have_value("20")
+    page.get_by_role("link", name="All games").click()
+    expect(page.get_by_role("link", name="Game 45")).to_be_focused()
+    assert settled(page).evaluate("scrollY") == scrolled > 0
+
+
+def test_a_comparison_or_a_view_that_fails_says_so(replay):
+    page = replay("#1?compare=runs/gone", deals=1)
+    expect(page.locator(".refusal")).to_contain_text("no comparison with runs/gone")
+    page.get_by_label("Compare with").select_option("heuristic")
+    expect(page.locator(".advice")).to_contain_text(re.compile("would pass .* instead of"))
+    refuse = {"status": 400, "json": {"error": "Not now."}}
+    page.route("**/api/records/1", lambda route: route.fulfill(**refuse), times=1)
+    page.get_by_label("See").select_option("2")
+    expect(page.get_by_role("alert")).to_have_text("Not now.")
+    expect(page.get_by_label("See")).to_have_value("all")
+    page.get_by_label("See").select_option("2")
+    expect(page.locator(".hands > div")).to_have_count(1)
+    expect(page.locator("#alert")).to_be_empty()
+
+
+def test_a_partnerships_report_counts_per_team_and_explains_each_sign(browser, tmp_path):
+    Tournament(["duck", "random"], "partnership", deals=2).run(tmp_path, workers=1)
+    with browser.new_page() as page:
+        page.goto((tmp_path / "report.html").as_uri())
+        assert "per seat" not in page.locator("body").inner_text()
+        explanations = page.locator("h2:has-text('Margins') + p").all_inner_texts()
+    assert ["positive margin" in each for each in explanations] == [True, True]
 
 
 def test_the_report_fits_a_phone_even_with_long_names(browser, tmp_path):

@@ -60,9 +60,9 @@ def test_playing_on_keeps_the_past_and_the_cards_and_seats_only_offered_agents(r
 
 def test_the_deal_under_way_cannot_be_studied(tmp_path):
     client = play_app(ROSTER, tmp_path).test_client()
-    key = client.post("/api/games", json={"agents": [0, 0, 0]}).json["game"]
+    key = client.post("/api/games", json={"agents": ["duck"] * 3}).json["game"]
     for path in ("", "/review", "/verdict", "/advice", "/games"):
-        answer = client.post(f"/api/games/{key}/record{path}", json={"agent": 0, "move": 0})
+        answer = client.post(f"/api/games/{key}/record{path}", json={"agent": "duck", "move": 0})
         assert "Finish a deal first" in answer.json["error"]
 
 
@@ -74,11 +74,26 @@ def test_a_position_is_edited_part_by_part(tmp_path):
 
     partial = edit(facts={"hand": HAND.lower(), "plays": "2C AC 5C 4C QS"})
     assert "QS" in partial["refusal"]
-    rules = {"variant": "greek", "options": ["card_points=JD:-10", "passing=none"]}
+    rules = {"variant": "greek", "options": ["card_points=J♦:-10", "passing=none"]}
     whole = edit(line=partial["line"], rules=rules, facts={"plays": "2C AC 5C 4C AS"})
     assert whole["scene"]["legal"] == ["3S", "8S", "QS", "KS"]
     assert whole["form"] == {"variant": "greek", "card_points": "JD:-10", "passing": "none"}
     assert edit(line=whole["line"]) == edit(line=whole["line"], facts=whole["facts"]) == whole
+
+
+def test_a_list_that_lacks_a_play_never_passes_for_another_seats_position(recorded):
+    record, ask = recorded(variant(passing="none"), deals=1)
+    refusals = 0
+    for decision in decisions_of(record, 0)[1:6]:
+        position = Position.of(decision.view)
+        mine = ask("position", line=str(position))["own_plays"]
+        for left_out in set(position.plays) - set(mine):
+            plays = " ".join(card for card in position.plays if card != left_out)
+            facts = {"hand": " ".join(position.hand), "plays": plays}
+            answer = ask("position", facts=facts, mine=" ".join(mine))
+            assert answer.get("own_plays", mine) == mine
+            refusals += "You played" in answer.get("refusal", "")
+    assert refusals > 5
 
 
 @pytest.mark.parametrize(
@@ -88,10 +103,12 @@ def test_a_position_is_edited_part_by_part(tmp_path):
         ("", {"facts": {"hand": "ZZ"}}, "ZZ"),
         ("", {"facts": {"seat": "1.5"}}, "whole number"),
         ("", {"facts": {"colour": "red"}}, "Unknown part"),
+        ("", {"facts": {"deal": "0"}}, "from 1 to"),
+        ("", {"rules": {"options": ["max_bid=3"]}}, "ax bid"),
         ("", {"facts": []}, "JSON object"),
         ("", {"rules": "greek"}, "JSON object"),
         ("/values", {"line": f"hand {HAND} AS", "by": []}, "Unknown measure"),
-        ("/values", {"line": f"hand {HAND} AS", "engine": "exec:true"}, "An agent's number"),
+        ("/values", {"line": f"hand {HAND} AS", "engine": "exec:true"}, "is not offered"),
         ("/beliefs", {"line": "hand 2C 2C"}, "2C"),
     ],
 )

@@ -23,6 +23,7 @@ from hearts_app.commands.options import (
     typed_flags,
     whole_flag,
 )
+from hearts_app.handovers import was_inherited
 from hearts_env import FileError, HeartsError, Position, make_agent, variant
 from hearts_env.game import describe
 from hearts_env.records import Record, scan_records
@@ -120,7 +121,11 @@ def run_review(arguments: argparse.Namespace) -> None:
     names, seat = record.agents or [], arguments.seat
     if seat is None:
         seat = names.index(PERSON) if PERSON in names else 0
-    decisions = decisions_of(record, seat, arguments.deal)
+    decisions = [
+        each
+        for each in decisions_of(record, seat, arguments.deal)
+        if not was_inherited(record, each.deal, each.move, seat)
+    ]
     spec = arguments.agent
     settings, verdicts = typed_flags(arguments, "by", "worlds", "seed"), []
     with (

@@ -40,10 +40,12 @@ def run(arguments: argparse.Namespace) -> None:
     require("web", "flask")
     from hearts_app.web.roster import Roster
     from hearts_app.web.routes import play_app
+    from hearts_app.web.saved_games import check_writable
     from hearts_app.web.server import serve
 
     seed = None if arguments.seed is None else whole_number("--seed", arguments.seed, 0, MAX_SEED)
     with closing(Roster(arguments.agents)) as roster:
+        check_writable(Path(arguments.out))
         serve(
             play_app(roster, Path(arguments.out), seed), port(arguments), not arguments.no_browser
         )

@@ -1,12 +1,16 @@
 """Choosing the rules: what the page's form offers, and reading what it sends."""
 
+from contextlib import suppress
+
 from hearts_app.typed_rules import typed_options
 from hearts_app.web.watched_table import Json
-from hearts_env import Rules, variant, variant_names
-from hearts_env.game import changed_options, find_variant, value_in_words
+from hearts_app.web.wording import as_typed, given_options
+from hearts_env import Rules, RulesError, variant, variant_names
+from hearts_env.game import find_variant
 from hearts_env.support.options import options_of
 from hearts_env.support.settings import text_list
 
+# These are worked out from the other options, or change only what they name, so they start empty.
 _EXAMPLES = {"card_points": "QS:10,JD:-10", "moon_cards": "QS AH KH", "moon_value": "26"}
 
 
@@ -22,35 +26,40 @@ def chosen_rules(asked: Json) -> Rules:
 
 def form_of(rules: Rules) -> dict[str, str]:
     """What the form's fields would hold for these rules."""
-    changed = {name: _as_typed(value) for name, value in changed_options(rules).items()}
-    return {"variant": rules.name} | changed
-
-
-def _as_typed(value: object) -> str:
-    if isinstance(value, dict):
-        return ",".join(f"{card}:{points}" for card, points in value.items())
-    return " ".join(value) if isinstance(value, list) else value_in_words(value)
+    given = {name: as_typed(value) for name, value in given_options(rules).items()}
+    return {"variant": rules.name} | given
 
 
 def _offer(name: str) -> Json:
-    rules, found = variant(name), find_variant(name)
-    seats = {"players": rules.players, "seats": sorted(found.seats)}
-    return {"name": name, "summary": found.summary, **seats, "options": _option_fields(rules)}
+    rules, found, usual = variant(name), find_variant(name), dict[int, dict[str, str]]()
+    for players in sorted(found.seats):
+        # A user's own variant may clash with some seat counts until an option is changed.
+        usual[players] = {}
+        with suppress(RulesError):
+            usual[players] = _usual_values(variant(name, players=players))
+    fields = {"players": rules.players, "usual": usual, "options": _option_fields(rules)}
+    return {"name": name, "summary": found.summary} | fields
+
+
+def _usual_values(rules: Rules) -> dict[str, str]:
+    names = (name for name in options_of(rules) if name not in _EXAMPLES)
+    return {name: as_typed(getattr(rules, name)) for name in names}
 
 
 def _option_fields(rules: Rules) -> list[Json]:
-    """The options that players commonly change, each with its value as it would be typed."""
+    """Every option but the seats. The form shows a `rare` one only if it has been given."""
     options = options_of(rules)
     names = list(options)
-    unused = {"cancel": not rules.two_decks, "max_bid": not rules.auction}
+    rare = dict.fromkeys(names[names.index("removed_cards") :], True)
+    rare |= {"cancel": not rules.two_decks, "max_bid": not rules.auction}
     return [
         {
             "name": name,
-            "value": "" if name in _EXAMPLES else value_in_words(getattr(rules, name)),
-            "choices": options[name].kind.choices or None,
+            "choices": option.kind.choices or None,
             "example": _EXAMPLES.get(name),
-            "help": options[name].help,
+            "help": option.help,
+            "rare": rare.get(name, False),
         }
-        for name in names[1 : names.index("removed_cards")]
-        if not unused.get(name)
+        for name, option in options.items()
+        if name != "players"
     ]

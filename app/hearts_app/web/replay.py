@@ -3,9 +3,11 @@
 from functools import lru_cache
 from typing import NamedTuple
 
+from hearts_app.handovers import agents_at, handovers_of
 from hearts_app.web.roster import Roster
 from hearts_app.web.watched_table import Json, WatchedTable, heading
-from hearts_env import Tables
+from hearts_app.web.wording import deals_from_one, place_among
+from hearts_env import FileError, HeartsError, Tables
 from hearts_env.records import Record, verify
 from hearts_env.support.checks import whole_number
 
@@ -18,6 +20,7 @@ class Choice(NamedTuple):
 
     move: int
     seat: int
+    player: str
     phase: str
     actions: list[str]
 
@@ -26,24 +29,39 @@ class Replay:
     """Deals and moves are counted from 0."""
 
     def __init__(self, record: Record) -> None:
-        verify([record])
+        try:
+            verify([record])
+        except HeartsError as damage:
+            raise FileError(deals_from_one(str(damage), record.deals[0].number)) from None
         self.record, self.rules = record, record.rules
         self.names = record.agents or [f"seat {seat}" for seat in range(self.rules.players)]
+        self.handovers = handovers_of(record)
         self._steps = lru_cache(maxsize=32)(self._stepped)
 
     def deal_number(self, deal: object) -> int:
-        return whole_number("deal", deal, 0, len(self.record.deals) - 1)
+        return place_among("deal", deal, len(self.record.deals))
+
+    def seat_number(self, seat: object) -> int:
+        if type(seat) is not int or not 0 <= seat < self.rules.players:
+            raise HeartsError(f"There is no such seat. This game has {self.rules.players} seats.")
+        return seat
+
+    def player(self, deal: int, move: int, seat: int) -> str:
+        """Who sat in a seat at a move, which changes where the person plays on from a record."""
+        return agents_at(self.handovers, deal, move, self.names)[seat]
 
     def steps(self, deal: object) -> list[WatchedTable]:
         """The table before each action of a deal, and after the last. Copy one to play on it."""
         return self._steps(self.deal_number(deal))
 
     def choices(self, deal: object) -> list[Choice]:
-        actions, choices = self.record.deals[self.deal_number(deal)].actions, list[Choice]()
+        index, choices = self.deal_number(deal), list[Choice]()
+        actions = self.record.deals[index].actions
         for move, (table, action) in enumerate(zip(self.steps(deal), actions, strict=False)):
             begun = choices and (choices[-1].seat, choices[-1].phase) == (table.seat, table.phase)
             if not (begun and table.phase in _CHOSEN_TOGETHER):
-                choices.append(Choice(move, table.seat, table.phase, []))
+                player = self.player(index, move, table.seat)
+                choices.append(Choice(move, table.seat, player, table.phase, []))
             choices[-1].actions.append(self.rules.action_names[action])
         return choices
 
@@ -55,7 +73,7 @@ class Replay:
 
     def shown(self, deal: object, seat: object) -> Json:
         """A scene before each action of one deal and one after the last: open, or for one seat."""
-        viewer = None if seat is None else whole_number("seat", seat, 0, self.rules.players - 1)
+        viewer = None if seat is None else self.seat_number(seat)
         steps, choices = self.steps(deal), self.choices(deal)
         moves = [
             None if each.phase in _CHOSEN_TOGETHER and viewer not in (None, each.seat) else action

@@ -1,4 +1,4 @@
-"""The agents that the page may choose among. It names them by number, never by spec."""
+"""The agents that the page may choose among. A name that is not on this list is never loaded."""
 
 import logging
 import re
@@ -13,7 +13,7 @@ from hearts_agents.analysis import DEFAULT_SEARCHER
 from hearts_app.web.watched_table import Json, actions_due
 from hearts_env import Agent, HeartsError, Rules, Tables, View, make_agent
 from hearts_env.players import agent_names
-from hearts_env.support.checks import whole_number
+from hearts_env.support.checks import brief
 
 DEFAULT = "heuristic"
 
@@ -43,8 +43,13 @@ class Roster:
         self._locks = {name: threading.Lock() for name in self.names}
         self._offers, self._offering = dict[Rules, Json](), threading.Lock()
 
-    def name(self, number: object) -> str:
-        return self.names[whole_number("An agent's number", number, 0, len(self.names) - 1)]
+    def name(self, asked: object) -> str:
+        if not isinstance(asked, str) or asked not in self.names:
+            raise HeartsError(
+                f"The agent {brief(asked)} is not offered now. Reload the page to see who is, or "
+                "restart the hearts command with that agent's name."
+            )
+        return asked
 
     @contextmanager
     def lent(self, name: str, rules: Rules) -> Iterator[Agent]:
@@ -110,7 +115,7 @@ class Roster:
         except HeartsError:
             return None
         words = self._words(name) + " It learnt other rules." * bool(notices)
-        return {"number": self.names.index(name), "name": name, "words": words}
+        return {"name": name, "words": words}
 
     def _words(self, name: str) -> str:
         if (newest := _VERSION.sub("", name)) != name and newest in _LADDER:

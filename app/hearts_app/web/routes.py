@@ -4,16 +4,17 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from flask import Blueprint, Flask
+from flask import Blueprint, Flask, request
 
 from hearts_app.web import positions, study
-from hearts_app.web.archive import Archive
+from hearts_app.web.archive import MAX_GAMES, Archive
 from hearts_app.web.choosing import chosen_rules, offered_variants
 from hearts_app.web.lobby import Lobby
 from hearts_app.web.replay import Replay
 from hearts_app.web.roster import Roster
 from hearts_app.web.server import body, guarded_app
 from hearts_app.web.watched_table import Json
+from hearts_env.support.checks import whole_number
 
 
 def play_app(roster: Roster, folder: Path, seed: int | None = None) -> Flask:
@@ -29,6 +30,10 @@ def replay_app(roster: Roster, archive: Archive, folder: Path = Path("games")) -
     @app.post("/api/records")
     def listing() -> Json:
         return archive.listing(body().get("order", "all"), body().get("page", 0))
+
+    @app.get("/api/records/<int:number>/seatings")
+    def seating_numbers(number: int) -> list[int]:
+        return archive.same_deal(number)
 
     @app.post("/api/records/<int:number>/seatings")
     def seatings(number: int) -> list[Json]:
@@ -50,8 +55,8 @@ def _app(mode: str, roster: Roster, lobby: Lobby) -> Flask:
         return roster.offer(chosen_rules(body()))
 
     @app.get("/api/games")
-    def saved() -> list[Json]:
-        return lobby.saved()
+    def saved() -> Json:
+        return lobby.listing(whole_number("skip", request.args.get("skip", 0, int), 0, MAX_GAMES))
 
     @app.post("/api/games")
     def start() -> Json:
@@ -68,6 +73,10 @@ def _app(mode: str, roster: Roster, lobby: Lobby) -> Flask:
     @app.post("/api/games/<key>/moves")
     def move(key: str) -> Json:
         return lobby.find(key).move(body().get("turn"), body().get("actions"))
+
+    @app.post("/api/games/<key>/rest")
+    def play_out(key: str) -> Json:
+        return lobby.find(key).play_out(body().get("turn"))
 
     @app.post("/api/games/<key>/hints")
     def hint(key: str) -> Json:

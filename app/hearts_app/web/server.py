@@ -13,7 +13,8 @@ from werkzeug.serving import make_server
 
 from hearts_app.web.live import StaleMoveError
 from hearts_app.web.lobby import UnknownGameError
-from hearts_env import HeartsError
+from hearts_app.web.wording import in_page_words
+from hearts_env import HeartsError, RulesError
 
 HOST = "127.0.0.1"
 LOCAL_NAMES = (HOST, "localhost")
@@ -57,9 +58,14 @@ def guarded_app() -> Flask:
     def explain_refusal(error: HTTPException) -> tuple[Response, int]:
         return jsonify(error=error.description), error.code or 500
 
+    @app.errorhandler(500)
+    def explain_fault(_: HTTPException) -> tuple[Response, int]:
+        return jsonify(error="That failed. The terminal that runs hearts shows why."), 500
+
     @app.errorhandler(HeartsError)
     def explain_bad_input(error: HeartsError) -> tuple[Response, int]:
-        return jsonify(error=str(error)), _CODES.get(type(error), 400)
+        message = in_page_words(error) if isinstance(error, RulesError) else str(error)
+        return jsonify(error=message), _CODES.get(type(error), 400)
 
     @app.get("/")
     @app.get("/static/<name>")

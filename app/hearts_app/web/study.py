@@ -3,7 +3,6 @@
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict
 from functools import lru_cache
-from typing import Any
 
 from hearts_agents.analysis import (
     DEFAULT_SEARCHER,
@@ -28,15 +27,15 @@ WORLDS_FOR_BELIEFS = 2048
 
 def review(replay: Replay, seat: object, roster: Roster) -> Json:
     """A seat's decisions, by default the person's, each with the position that it faced."""
-    wanted: Any = seat
-    if seat is None:
-        wanted = replay.names.index(YOU) if YOU in replay.names else 0
+    usual = replay.names.index(YOU) if YOU in replay.names else 0
+    wanted = usual if seat is None else replay.seat_number(seat)
     decisions = [
         {
             "deal": each.deal,
             "move": each.move,
             "when": each.when,
             "action": each.action,
+            "player": replay.player(each.deal, each.move, wanted),
             "forced": bool(each.view.action_mask().sum() == 1),
             "position": str(Position.of(each.view)),
         }
@@ -57,7 +56,7 @@ def course(replay: Replay) -> list[list[float]]:
 
 
 class Analyst:
-    """Answers requests that hold a `line`, and perhaps an `engine` by its number."""
+    """Answers requests that hold a `line`, and perhaps an `engine`."""
 
     def __init__(self, roster: Roster) -> None:
         self._roster, self._values = roster, lru_cache(POSITIONS_KEPT)(self._analysed)

@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from hearts_app.web.endings import ending
+from hearts_app.web.news import News, news_between
+from hearts_app.web.wording import score_unit, title
 from hearts_env import Rules, Tables, View
 from hearts_env.cards import CARD_NAMES, card_names
-from hearts_env.game import CARDS_PASSED, describe, rules_in_words
+from hearts_env.game import CARDS_PASSED, rules_in_words
 from hearts_env.records import Deal, winners_of
 from hearts_env.tables import turn_fields
 
@@ -30,10 +32,19 @@ class WatchedTable:
     def between_deals(self) -> bool:
         return self._ended is not None
 
+    @property
+    def all_deals(self) -> list[Deal]:
+        """The finished deals, and the one that is being played."""
+        if self.between_deals:
+            return self.deals
+        deck = self.tables.decks()[0].tolist()
+        return [*self.deals, Deal(int(self.tables.deal[0]), deck, self._actions)]
+
     def next_deal(self) -> None:
         self._ended: Tables | None = None
         self._actions: list[int] = []
         self.last_trick: Json | None = None
+        self._news: list[News] = []
 
     def copy(self) -> "WatchedTable":
         twin = copy.copy(self)
@@ -55,7 +66,8 @@ class WatchedTable:
         lone.step([action])
         self._actions.append(action)
         self._note_turn()
-        after = lone.view(0)
+        # Only the widow's taker knows all the points, which the news of a pot needs.
+        after = lone.view(max(int(before.widow_seat[0]), 0))
         if after.tricks_done[0] > before.tricks_done[0]:
             plays = _plays(self.rules, turn_fields(after)[0]["tricks"][-1])
             won = after.tricks[0] - before.tricks[0]
@@ -64,12 +76,15 @@ class WatchedTable:
             self.deals.append(Deal.scored(number, deck, self._actions, result, 0))
             self._ended, self.finished = lone, bool(self.tables.done[0])
             self.winners = winners_of(result, 0)
+        scores = self.deals[-1].scores if self.between_deals else None
+        self._news = news_between(before, after, scores)
 
     def scene(self, seat: int) -> Json:
         """What `seat` sees. Every card in it comes from that seat's `View` or a played trick."""
         scene = scene_of(self._shown.view(seat))
         return scene | {
             "last_trick": self.last_trick,
+            "news": self._news,
             "sheet": [{"scores": deal.scores, "shooter": deal.shooter} for deal in self.deals],
             "finished": self.finished,
             "winners": self.winners,
@@ -103,7 +118,7 @@ class WatchedTable:
 
 def heading(rules: Rules, names: Sequence[str]) -> Json:
     """What stays the same throughout a game."""
-    return {"names": names, "title": describe(rules), "rules": rules_in_words(rules)}
+    return {"names": names, "title": title(rules), "rules": rules_in_words(rules)}
 
 
 def scene_of(view: View) -> Json:
@@ -119,6 +134,8 @@ def scene_of(view: View) -> Json:
         "tricks_won": view.tricks[0].tolist(),
         "broken": bool(view.broken[0]) if rules.must_break_hearts else None,
         "widow_size": spare * (rules.widow != "none"),
+        "two_decks": rules.two_decks,
+        "unit": score_unit(rules),
         "teams": rules.sides if rules.teams else [],
         "refusals": _refusals(view, known),
     }

@@ -8,6 +8,21 @@ const CALL_WORDS = { "moon add": "add to the others", "moon subtract": "take off
 
 export const isCard = (action) => action.length === 2;
 
+// The cards in a field, typed as the server reads them: "10c ♠Q", "S:AQ4 H:K72" or "AQ4.K72.J98.T653".
+// Any other word stays as it is, for the server to read or refuse.
+export function cardsInText(text) {
+  const letters = text.toUpperCase().replace(/[♣♦♥♠♧♢♡♤❤]/g, (symbol) => "CDHSCDHSH"["♣♦♥♠♧♢♡♤❤".indexOf(symbol)]);
+  const words = letters.replace(/[\ufe0e\ufe0f]/g, "").split(/[\s,]+/).filter(Boolean);
+  const plain = words.map((word) => word.replace(/^10(?=[CDHS]$)|(?<=^[CDHS])10$/, "T"));
+  const named = plain.map((word) => word.replace(/^([CDHS])([2-9TJQKA])$/, "$2$1"));
+  const joined = words.join("").replaceAll("10", "T").replace(/[-–—:]/g, "");
+  const ofSuit = (ranks, suit) => [...ranks].map((rank) => rank + suit);
+  if (named.every((word) => /^[2-9TJQKA][CDHS]$/.test(word))) return named;
+  if (/^[2-9TJQKA]*(\.[2-9TJQKA]*){3}$/.test(joined)) return joined.split(".").flatMap((ranks, at) => ofSuit(ranks, "SHDC"[at]));
+  const bySuit = /^[CDHS]+[2-9TJQKA][2-9TJQKACDHS]*$/.test(joined) && !plain.some((word) => /^[2-9TJQKA]+[CDHS]/.test(word));
+  return bySuit ? joined.match(/[CDHS][^CDHS]*/g).flatMap((run) => ofSuit(run.slice(1), run[0])) : named;
+}
+
 export function inWords(action) {
   if (isCard(action)) return `${RANK_WORDS[action[0]] ?? action[0]} of ${SUIT_WORDS[action[1]]}`;
   return action.startsWith("name") ? `name ${SUIT_WORDS[action.at(-1)]}` : (CALL_WORDS[action] ?? action);

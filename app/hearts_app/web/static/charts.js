@@ -2,12 +2,15 @@
 
 import { inWords, move } from "./cards.js";
 import { capital, el } from "./dom.js";
-import { seatName } from "./table.js";
-import { amount, surelyWorse, withUnit } from "./values.js";
+import { seatName } from "./names.js";
+import { amount, isChance, surelyWorse, withUnit } from "./values.js";
 
 const WORST_SHOWN = 4;
 // A bar of full height stands for at least this cost, so that small slips look small.
-const LEAST_SCALE = { points: 5, margin: 5, win: 0.05 };
+const LEAST_SCALE = { points: 5, margin: 5, win: 0.05, lowest: 0.05 };
+
+// A move is `inherited` if another player made it, before this one took the seat over.
+export const isJudged = ({ forced, inherited }) => !forced && !inherited;
 
 const taken = ({ analysis, action }) => analysis?.actions.find((option) => option.action === action);
 const mistake = (decision) => taken(decision) !== undefined && surelyWorse(taken(decision));
@@ -28,22 +31,22 @@ export function curve(chances, names, viewer, deal, choose) {
   ];
 }
 
-export function strip(decisions, current, by, choose) {
+export function strip(decisions, current, by, unit, choose) {
   const scale = Math.max(LEAST_SCALE[by], ...decisions.map((each) => taken(each)?.cost ?? 0));
   const column = (decision) => {
     const cost = taken(decision)?.cost;
-    const words = decision.forced ? "forced" : cost === undefined ? "not judged yet" : cost ? `cost ${withUnit(cost, by)}` : "best";
+    const words = decision.inherited ? `chosen by ${decision.player}` : decision.forced ? "forced" : cost === undefined ? "not judged yet" : cost ? `cost ${withUnit(cost, by, unit)}` : "best";
     const attributes = {
       id: `move-${decision.move}`,
       "--height": (cost ?? 0) / scale,
       ".mistake": mistake(decision),
-      ".forced": decision.forced,
+      ".forced": !isJudged(decision),
       "aria-pressed": String(decision === current),
       "aria-label": `${capital(decision.when)}, ${inWords(decision.action)}: ${words}`,
       title: `${capital(decision.when)}: ${words}`,
       onclick: () => choose(decision),
     };
-    const figure = decision.forced ? "" : cost === undefined ? "…" : cost ? amount(cost, by) : "✓";
+    const figure = !isJudged(decision) ? "" : cost === undefined ? "…" : cost ? amount(cost, by) : "✓";
     return el("button", attributes, el("span.bar", {}, figure), move(decision.action), el("small", {}, decision.when.replace("trick ", "")));
   };
   return el("div.strip", { role: "group", "aria-label": "Each decision's cost" }, decisions.map(column));
@@ -51,7 +54,7 @@ export function strip(decisions, current, by, choose) {
 
 export function worst(decisions, current, by, manyDeals, choose) {
   const mistakes = decisions.filter(mistake).sort((a, b) => taken(b).cost - taken(a).cost);
-  const judged = decisions.every((each) => each.forced || each.analysis);
+  const judged = decisions.every((each) => !isJudged(each) || each.analysis);
   if (!mistakes.length) return el("p.quiet", {}, judged ? "No move was clearly a mistake." : "None so far.");
   const entry = (decision) =>
     el(
@@ -59,17 +62,18 @@ export function worst(decisions, current, by, manyDeals, choose) {
       { id: `worst-${decision.deal}-${decision.move}`, "aria-pressed": String(decision === current), onclick: () => choose(decision) },
       el("span", {}, capital(`${manyDeals ? `deal ${decision.deal + 1}, ` : ""}${decision.when}`)),
       el("span", {}, move(decision.action), el("small", {}, " instead of "), move(decision.analysis.actions[0].action)),
-      el("strong", {}, amount(taken(decision).cost, by), by === "win" && "%"),
+      el("strong", {}, amount(taken(decision).cost, by), isChance(by) && "%"),
     );
   return el("div.worst", {}, mistakes.slice(0, WORST_SHOWN).map(entry));
 }
 
-export function verdict(decision, name, by) {
-  const [option, opening] = [taken(decision), [`${capital(decision.when)}: ${name} chose `, move(decision.action)]];
+export function verdict(decision, name, by, unit) {
+  const [option, opening] = [taken(decision), [`${capital(decision.when)}: ${decision.inherited ? decision.player : name} chose `, move(decision.action)]];
+  if (decision.inherited) return [opening, `, before ${name} took over the seat.`];
   if (decision.forced) return [opening, ", the only option."];
   if (!option) return [opening, "."];
   if (!option.cost) return [opening, ", and nothing is better."];
   const best = move(decision.analysis.actions[0].action);
   if (!surelyWorse(option)) return [opening, ", which may be as good as ", best, "."];
-  return [opening, `, which cost ${withUnit(option.cost, by)} against `, best, "."];
+  return [opening, `, which cost ${withUnit(option.cost, by, unit)} against `, best, "."];
 }

@@ -5,9 +5,13 @@ import { el, field, fill, plural, select } from "./dom.js";
 import { worker } from "./work.js";
 
 // `go` moves the replay, and `changed` is told of a new agent.
-export function comparison({ source, able, chosen, signal, go, changed }) {
+export function comparison({ source, able, unable, chosen, signal, go, changed }) {
   const names = able.map(({ name }) => [name, name]);
-  const menu = select([["", "Nobody"], ...names], chosen, { onchange: () => (begin(), changed()) });
+  const menu = select([["", "Nobody"], ...names], chosen, { onchange: () => ((refusal.hidden = true), begin(), changed()) });
+  const dropped = chosen && chosen !== menu.value;
+  const why = unable.includes(chosen) ? "it cannot play by these rules" : "it is not offered. Name it after the hearts command";
+  const refusal = el("p.refusal", { hidden: !dropped }, dropped && `There is no comparison with ${chosen}: ${why}.`);
+  menu.append(...unable.map((name) => el("option", { disabled: true }, `${name} (cannot play by these rules)`)));
   const [work, place, verdict] = [worker(signal), el("p.place"), el("p")];
   const previous = el("button", { "aria-label": "Previous difference", onclick: () => jump(-1) }, "‹");
   const next = el("button", { onclick: () => jump(1) });
@@ -21,7 +25,7 @@ export function comparison({ source, able, chosen, signal, go, changed }) {
   }
 
   function begin() {
-    const agent = able.find(({ name }) => name === menu.value)?.number;
+    const agent = menu.value;
     const found = (verdicts = new Map());
     const piece = (choice) => ({
       path: `${source}/verdict`,
@@ -30,7 +34,7 @@ export function comparison({ source, able, chosen, signal, go, changed }) {
     });
     const ahead = (choice) => choice.move + choice.actions.length > step;
     const order = [...choices.filter(ahead), ...choices.filter((each) => !ahead(each))];
-    work.start(`${menu.value} is thinking`, agent === undefined ? [] : order.map(piece));
+    work.start(`${menu.value} is thinking`, agent ? order.map(piece) : []);
     show(step);
   }
 
@@ -51,8 +55,21 @@ export function comparison({ source, able, chosen, signal, go, changed }) {
     next.textContent = all.length ? `Next of ${plural(all.length, "difference")}` : "No difference yet";
     if (!all.length && verdicts.size === choices.length) next.textContent = "No difference";
     place.textContent = number ? `This is difference ${number} of ${all.length}.` : "";
-    fill(verdict, here && [here.agrees ? "It agrees: " : "It differs, and would choose ", moves(here.actions), likeliest(here.probabilities)]);
+    fill(verdict, here && (current().actions.length > 1 ? aboutSeveral(current(), here) : aboutOne(here)));
   }
 
-  return { element: [field("Compare with", menu), body], load, show, agent: () => menu.value };
+  return { element: [field("Compare with", menu), refusal, body], load, show, agent: () => menu.value };
+}
+
+function aboutOne({ agrees, actions, probabilities }) {
+  return [agrees ? "It agrees: " : "It differs, and would choose ", moves(actions), likeliest(probabilities)];
+}
+
+// A pass or the discards are one choice, in any order.
+function aboutSeveral({ phase, actions: made }, { agrees, actions }) {
+  if (agrees) return [`It agrees, and would ${phase} the same cards: `, moves(actions)];
+  const without = (cards, others) => others.reduce((left, card) => left.filter((_, at) => at !== left.indexOf(card)), cards);
+  const [instead, kept] = [without(actions, made), without(made, actions)];
+  const both = without(actions, instead);
+  return [`It differs, and would ${phase} `, moves(instead), " instead of ", moves(kept), both.length > 0 && [`. Both ${phase} `, moves(both)]];
 }

@@ -33,6 +33,11 @@ export const capital = (text) => text[0].toUpperCase() + text.slice(1);
 export const sentence = (text) => `${capital(text)}.`;
 export const plural = (count, word) => `${count.toLocaleString("en")} ${word}${Math.abs(count) === 1 ? "" : "s"}`;
 
+// Words that show only if the wait is long enough to notice, and a reason if it is very long.
+export function waiting(text) {
+  return el("span.waiting", {}, text, el("small.late", {}, " The first time can take a minute, while the code is compiled."));
+}
+
 export function warn(message = "") {
   document.getElementById("alert").textContent = message;
 }
@@ -66,7 +71,7 @@ export async function ask(path, body, signal) {
 // Keys belong to the page, except for typing. A closed menu gives up its arrows, and Space opens it.
 export function onKeys(signal, handlers) {
   const handle = (event) => {
-    const handler = handlers[event.key];
+    const handler = handlers[event.key] ?? handlers[event.key?.toLowerCase()];
     if (!handler || event.ctrlKey || event.metaKey || event.altKey) return;
     const typing = event.key.startsWith("Arrow") ? "textarea, input:not([type=range], [type=checkbox])" : "select, input:not([type=checkbox])";
     if (event.target.matches(typing)) return;

@@ -3,12 +3,12 @@
 import { fromOne, link } from "./address.js";
 import { el, field, fill, heading, plural, request, select, warn } from "./dom.js";
 import { redraw } from "./redraw.js";
+import { scoreList } from "./scores.js";
 
 const ORDERS = [["all", "All games"], ["moons", "Moons"], ["swings", "Largest swings"]];
 
-export function scores(pairs) {
-  return el("span.scores", {}, pairs.map(([name, score]) => el("span", {}, name, " ", el("strong", {}, score))));
-}
+// Where the list stood when a game was last opened from it.
+let left = null;
 
 export async function showLibrary(main, { query, signal }) {
   const [order, page] = [query.show ?? "all", fromOne(query.page)];
@@ -28,27 +28,34 @@ export async function showLibrary(main, { query, signal }) {
     turn("Next", page + 1),
   );
   heading();
-  const list = el("ul.games", {}, listing.games.map(row));
+  const here = link("", query);
+  const returned = left?.address === here ? left : null;
+  const leave = (number) => (left = { address: here, number, scrolled: scrollY });
+  const item = (game) => el("li", { ".damaged": game.damage, ".visited": game.number === returned?.number, onclick: () => leave(game.number) }, row(game, order));
+  const list = el("ul.games", {}, listing.games.map(item));
   redraw(() => fill(main, el("section.panel.narrow.library", {}, el("h1", {}, "Recorded games"), controls, summary(listing, page), list)));
+  list.querySelector(".visited a")?.focus({ preventScroll: true });
+  return returned;
 }
 
 function summary({ count, deals, pages, damaged }, page) {
   const swings = count === deals ? plural(count, "deal") : `${plural(count, "swing")} in ${deals && plural(deals, "deal")}, one for each line-up of agents`;
-  const meaning = deals !== undefined && " A swing is the gap between the agents' mean points over a deal's seatings. Deals have the tournament's numbers.";
+  const meaning = deals !== undefined && " A swing is the gap between the agents' mean points over a deal's seatings.";
   const skipped = damaged?.length > 0 && [" Left out as damaged:", damaged.map((number) => [" ", el("a", { href: link(number) }, `game ${number}`)]), "."];
   return el("p.quiet", {}, `${deals === undefined ? plural(count, "game") : swings}, page ${page + 1} of ${pages}.`, meaning, skipped);
 }
 
-function row({ number, agents, totals, means, moons, swing, deal, damage }) {
-  if (damage) return el("li.damaged", {}, el("span.number", {}, `Game ${number}`), el("span.scores", {}, `Damaged. ${damage}`));
+function row({ number, agents, totals, means, moons, swing, deal, damage, unit, episode }, order) {
+  if (damage) return [el("span.number", {}, `Game ${number}`), el("span.scores", {}, `Damaged. ${damage}`)];
   const points = means ? Object.entries(means).map(([name, mean]) => [name, mean.toFixed(1)]) : totals.map((total, seat) => [agents[seat] ?? `seat ${seat}`, total]);
-  return el(
-    "li",
-    {},
-    el("a.number", { href: link(number, { seatings: means && 1 }) }, `Game ${number}`),
-    scores(points),
-    !means && moons > 0 && el("em", {}, `☾ ${plural(moons, "moon")}`),
+  const toDeal = (index) => link(number, { deal: index > 0 && index + 1 });
+  const moonDeals = moons.map((index, at) => [at ? ", " : ` in deal${moons.length > 1 ? "s" : ""} `, el("a", { href: toDeal(index) }, index + 1)]);
+  return [
+    el("a.number", { href: order === "moons" ? toDeal(moons[0]) : link(number, { seatings: means && 1 }) }, `Game ${number}`),
+    scoreList(points, unit),
+    !means && moons.length > 0 && el("em", {}, "☾ moon", episode === "match" && moonDeals),
     means && el("em", {}, `swing ${swing.toFixed(1)}`),
-    deal !== null && el("span.quiet", {}, `deal ${deal}`),
-  );
+    // This is the number in the tournament's own tables, which count from 0.
+    deal !== null && order !== "moons" && el("span.quiet", {}, `${episode} id ${deal}`),
+  ];
 }

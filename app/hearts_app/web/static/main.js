@@ -1,7 +1,7 @@
 // Choosing the screen that the address names.
 
 import { address, link } from "./address.js";
-import { Refusal, ask, el, fill, heading, latest, warn } from "./dom.js";
+import { Refusal, ask, el, fill, heading, latest, waiting, warn } from "./dom.js";
 import { showLibrary } from "./library.js";
 import { showGame } from "./play.js";
 import { showPosition } from "./position.js";
@@ -10,6 +10,9 @@ import { showReview } from "./review.js";
 import { showSetup } from "./setup.js";
 
 const main = document.getElementById("main");
+const loading = document.getElementById("loading");
+document.getElementById("alert").addEventListener("click", () => warn());
+fill(loading, waiting("Loading…"));
 const setup = await ask("setup");
 const visit = latest(new AbortController().signal);
 let listAddress = "#";
@@ -41,15 +44,18 @@ async function route(opening) {
   fill(document.getElementById("places"), [home, ["#position", "Position"]].map(([href, text]) => el("a", { href }, text)));
   main.ariaBusy = true;
   warn();
+  fill(loading, waiting("Loading…"));
   try {
     const [show, more] = screenAt(path);
-    await show(main, { setup, query, signal, opening, enter, ...more });
-    scrollTo(0, 0);
+    const place = await show(main, { setup, query, signal, opening, enter, ...more });
+    if (signal.aborted) return;
+    scrollTo(0, place?.scrolled ?? 0);
     if (show !== showGame) main.ariaBusy = false;
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     if (!signal.aborted) showDeadEnd(error.message, path === "" ? "#" : home[0]);
   }
+  if (!signal.aborted) fill(loading);
 }
 
 function showDeadEnd(message, href) {
@@ -62,4 +68,6 @@ function showDeadEnd(message, href) {
 if (setup) {
   addEventListener("hashchange", () => route());
   route();
+} else {
+  fill(loading);
 }

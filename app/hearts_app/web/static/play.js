@@ -2,16 +2,17 @@
 
 import { link } from "./address.js";
 import { card, inWords, isCard, likeliest, moves } from "./cards.js";
-import { ask, el, field, fill, heading, latest, onKeys, panel, request, select, sentence, warn } from "./dom.js";
-import { facts, felt, outcome, panels, passDirection, seatName, trickJustEnded, trickOutcome } from "./table.js";
+import { ask, el, field, fill, heading, latest, onKeys, panel, request, plural, select, sentence, waiting, warn } from "./dom.js";
+import { withoutRepeats } from "./gestures.js";
+import { inAList, seatName, shortName } from "./names.js";
+import { facts, felt, news, outcome, panels, passDirection, trickJustEnded, trickOutcome } from "./table.js";
 
 const CARD_MS = 380;
 const TRICK_MS = 1000;
 
 const PROMPTS = {
-  bid: "Bid for the right to name the penalty suit.",
+  bid: "Bid chips to name the penalty suit.",
   name: "Name the penalty suit.",
-  discard: "You have the widow. Choose a card to discard.",
   moon: "You shot the moon! Choose how it scores.",
   play: "Your turn.",
 };
@@ -19,32 +20,35 @@ const PROMPTS = {
 export async function showGame(main, { key, opening, signal }) {
   const first = opening ?? (await request(`games/${key}`, null, signal));
   const { able } = await request(`games/${key}/agents`, null, signal);
-  const [board, hand, calls, side, advice] = ["div", "div.hand", "div.calls", "div", "p.advice"].map((tag) => el(tag));
-  const status = el("p.status", { role: "status" });
-  const adviser = select(able.map(({ number, name }) => [number, name]), 0);
+  const [board, hand, calls, side, advice] = ["div.board", "div.hand", "div.calls", "div", "p.advice"].map((tag) => el(tag));
+  const [status, happened] = [el("p.status", { role: "status" }), el("p.news", { "aria-live": "polite" })];
+  const adviser = select(able.map(({ name }) => [name, name]), null);
   const hintButton = el("button", { onclick: hint }, "Hint");
   const quick = el("input", { type: "checkbox", checked: matchMedia("(prefers-reduced-motion: reduce)").matches });
   const asking = latest(signal);
   let [state, scene, busy, picked, hinted] = [first, first.scenes[0], true, [], []];
+  let heldBefore = scene.hand;
 
   const tools = panel("Help", el("div.row", {}, field("Ask", adviser), hintButton), advice, el("label", {}, quick, " Play without pauses"));
   Object.assign(hand, { role: "group", ariaLabel: "Your hand" });
-  fill(main, el("div.game", {}, el("div.stage", {}, board, status, calls, hand), el("aside", {}, tools, side)));
+  fill(main, el("div.game.playing", {}, withoutRepeats(el("div.stage", {}, board, el("div", {}, happened, status), calls, hand)), el("aside", {}, tools, side)));
   heading(state.title);
   onKeys(signal, { ArrowLeft: () => moveFocus(-1), ArrowRight: () => moveFocus(1), h: hint });
   animate(first, null);
 
   async function animate(next, mover) {
     [state, picked, hinted] = [next, [], []];
+    heldBefore = scene.phase === "over" ? next.scenes[0].hand : scene.hand;
     fill(advice);
     for (const [index, each] of state.scenes.entries()) {
       const ended = each.tricks_done > scene.tricks_done && trickJustEnded(each);
       const last = index === state.scenes.length - 1;
       scene = each;
       draw({ fresh: mover, linger: ended });
+      happened.textContent = news(state.scenes.slice(0, index + 1).flatMap((shown) => shown.news), state.names);
       const who = scene.to_act !== null && scene.to_act !== scene.seat ? `${seatName(state.names, scene.to_act)} is thinking…` : "";
       status.textContent = ended ? trickOutcome(scene.last_trick, state.names) : who;
-      if ((ended || !last) && !quick.checked) await new Promise((go) => setTimeout(go, ended ? TRICK_MS : CARD_MS));
+      if ((ended || !last) && !quick.checked) await new Promise((go) => setTimeout(go, ended || scene.news.length ? TRICK_MS : CARD_MS));
       if (signal.aborted) return;
       mover = scene.to_act;
     }
@@ -52,12 +56,16 @@ export async function showGame(main, { key, opening, signal }) {
     fill(status, prompt());
     if (trickJustEnded(scene)) draw({ linger: scene.phase === "over" });
     else drawControls();
-    main.querySelector(".calls button:enabled, .hand .legal")?.focus({ preventScroll: true });
+    main.querySelector(".calls button:enabled:not(.offer), .hand .legal")?.focus({ preventScroll: true });
   }
 
   function prompt() {
     if (scene.phase === "over") return outcome(scene, state.names);
     if (scene.phase === "pass") return `Choose three cards to pass ${passDirection(scene)}.`;
+    if (scene.phase === "discard") {
+      const left = scene.widow_size - scene.discards.length;
+      return `Choose ${plural(left, scene.discards.length ? "more card" : "card")} to discard${left > 1 ? ", one at a time" : ""}. Discards count against you.`;
+    }
     const played = scene.trick.at(-1);
     const after = played ? ` ${seatName(state.names, played.seat)} played the ${inWords(played.card)}.` : "";
     return scene.phase === "play" && !played ? "Your lead." : PROMPTS[scene.phase] + after;
@@ -73,7 +81,6 @@ export async function showGame(main, { key, opening, signal }) {
     main.ariaBusy = busy;
     hintButton.disabled = busy || scene.phase === "over";
     hand.style.setProperty("--cards", scene.hand.length);
-    hand.classList.toggle("long", scene.hand.length > 14);
     fill(hand, scene.hand.map(cardInHand));
     fill(calls, !busy && callButtons());
   }
@@ -85,13 +92,15 @@ export async function showGame(main, { key, opening, signal }) {
       ".legal": legal,
       ".barred": !busy && !legal && scene.legal.some(isCard),
       ".hinted": hinted.includes(name),
+      ".received": !heldBefore.includes(name),
       "aria-disabled": !legal && "true",
       "aria-pressed": scene.phase === "pass" && String(picked.includes(index)),
     });
   }
 
   function callButtons() {
-    const button = (text, actions, more) => el("button", { onclick: () => send(actions), ...more }, text);
+    const button = (text, actions, more) => el("button", { onclick: () => send("moves", actions), ...more }, text);
+    if (state.certain) return [el("span", {}, state.certain), el("button.offer", { onclick: () => send("rest") }, "Play out the rest")];
     if (scene.phase === "over") {
       const onward = scene.finished ? el("a.button.primary", { href: link("new") }, "New game") : button("Next deal", [], { ".primary": true });
       return [onward, el("a.button", { href: link(`${key}/review`, { deal: scene.sheet.length }) }, "Review")];
@@ -113,16 +122,19 @@ export async function showGame(main, { key, opening, signal }) {
       drawControls();
       (picked.length === scene.due ? calls.firstChild : hand.children[index]).focus({ preventScroll: true });
     } else if (scene.legal.includes(name)) {
-      send([name]);
+      hand.children[index].classList.add("sent");
+      send("moves", [name]);
     }
   }
 
-  async function send(actions) {
+  async function send(kind, actions) {
     if (busy) return;
     main.ariaBusy = busy = true;
     asking();
     warn();
-    const next = await ask(`games/${key}/moves`, { turn: state.turn, actions }, signal);
+    const opponents = [...new Set(state.names.filter((_, seat) => seat !== scene.seat))];
+    fill(status, waiting(`Waiting for ${inAList(opponents.map((name) => shortName(opponents, name)))}…`));
+    const next = await ask(`games/${key}/${kind}`, { turn: state.turn, actions }, signal);
     if (next) return animate(next, scene.seat);
     const now = await ask(`games/${key}`, null, signal);
     if (!signal.aborted) animate(now ?? { ...state, scenes: [scene] }, null);
@@ -131,9 +143,9 @@ export async function showGame(main, { key, opening, signal }) {
   async function hint() {
     if (hintButton.disabled) return;
     const [{ turn }, asked] = [state, asking()];
-    const name = adviser.selectedOptions[0].text;
-    fill(advice, `${name} is thinking…`);
-    const answer = await ask(`games/${key}/hints`, { turn, agent: Number(adviser.value) }, asked);
+    const name = adviser.value;
+    fill(advice, waiting(`${name} is thinking…`));
+    const answer = await ask(`games/${key}/hints`, { turn, agent: name }, asked);
     if (asked.aborted) return;
     if (!answer) return fill(advice);
     hinted = answer.actions;

@@ -3,9 +3,10 @@
 import { fromOne, link, remember, whole } from "./address.js";
 import { chip, chips, doing } from "./cards.js";
 import { comparison } from "./compare.js";
-import { ask, el, field, fill, heading, latest, numbered, onKeys, panel, request, select } from "./dom.js";
-import { seatings } from "./seatings.js";
-import { facts, felt, outcome, panels, seatName } from "./table.js";
+import { ask, el, field, fill, heading, latest, numbered, onKeys, panel, request, select, warn } from "./dom.js";
+import { seatName } from "./names.js";
+import { seatingSteps, seatings } from "./seatings.js";
+import { facts, felt, news, outcome, panels } from "./table.js";
 
 const ALL = "all";
 const TASKS = { name: "name the suit", moon: "choose how the moon scores" };
@@ -16,15 +17,15 @@ export const dealMenu = (count, deal, onchange) =>
 export async function showReplay(main, { game: number, source, own, query, signal }) {
   let [deal, seat, step, sideBySide] = [fromOne(query.deal), whole(query.seat), 0, !own && "seatings" in query];
   let game = await request(source, { deal, seat }, signal);
-  const { able } = await request(`${source}/agents`, null, signal);
+  const { able, unable } = await request(`${source}/agents`, null, signal);
 
   const [board, hands, side, duplicates] = ["div", "div.hands", "div", "div"].map((tag) => el(tag));
-  const status = el("p.status", { role: "status" });
+  const [status, happened] = [el("p.status", { role: "status" }), el("p.news")];
   const slider = el("input", { type: "range", min: 0, "aria-label": "Move", oninput: () => go(Number(slider.value)) });
   const everySeat = game.names.map((_, each) => [each, seatName(game.names, each)]);
   const viewer = select([[ALL, "All hands"], ...everySeat], seat ?? ALL, { onchange: load });
   const deals = dealMenu(game.deals, deal, load);
-  const compared = comparison({ source, able, chosen: query.compare, signal, go, changed: note });
+  const compared = comparison({ source, able, unable, chosen: query.compare, signal, go, changed: note });
   const [loading, laying] = [latest(signal), latest(signal)];
   const keys = {
     ArrowUp: ["« Trick", () => go(trickStart(-1))],
@@ -33,11 +34,12 @@ export async function showReplay(main, { game: number, source, own, query, signa
     ArrowDown: ["Trick »", () => go(trickStart(1))],
   };
   const buttons = Object.values(keys).map(([text, onclick]) => el("button", { onclick }, text));
-  const toggle = el("button", { hidden: own, onclick: toggleSeatings });
+  const toggle = el("button", { onclick: toggleSeatings });
+  const others = el("div.row.others", { hidden: true });
   const reviews = el("div.row");
   const menus = el("div.row", {}, game.deals > 1 && field("Deal", deals), field("See", viewer));
-  const tools = panel("View", menus, el("div.row", {}, toggle), compared.element);
-  const stage = el("div.stage", {}, board, el("div.calls", {}, buttons), slider, status, hands, duplicates);
+  const tools = panel("View", menus, compared.element);
+  const stage = el("div.stage", {}, others, duplicates, board, el("div.calls", {}, buttons), slider, happened, status, hands);
 
   fill(main, el("div.game", {}, stage, el("aside", {}, tools, panel("Review a seat", reviews), side)));
   heading(own ? game.title : `Game ${number}, ${game.title}`);
@@ -45,6 +47,7 @@ export async function showReplay(main, { game: number, source, own, query, signa
   go(Number(whole(query.move)) || 0);
   compared.load(deal, game.choices);
   showSeatings();
+  if (!own) offerSeatings();
 
   function place() {
     return { deal: deal > 0 && deal + 1, move: step || null, seat, compare: compared.agent(), seatings: sideBySide && seat === null && 1 };
@@ -64,6 +67,7 @@ export async function showReplay(main, { game: number, source, own, query, signa
     fill(side, panels(scene, game));
     fill(hands, handRows(scene, game.names));
     if (hands.querySelector(".received")) hands.append(el("p.quiet.key", {}, "Blue cards were received in the pass."));
+    fill(happened, news(scene.news, game.names));
     fill(status, narration(scene));
     fill(reviews, everySeat.map(([each, name]) => el("a.button", { href: link(`${number}/review`, { seat: each, deal: deal > 0 && deal + 1 }) }, name)));
     compared.show(step);
@@ -74,8 +78,9 @@ export async function showReplay(main, { game: number, source, own, query, signa
   function narration(scene) {
     if (scene.phase === "over") return outcome(scene, game.names);
     if (step === game.scenes.length - 1) return "The record ends here.";
-    const name = seatName(game.names, scene.to_act);
     const choice = game.choices.findLast(({ move }) => move <= step);
+    const tookOver = choice?.seat === scene.to_act && choice.player !== game.names[choice.seat];
+    const name = tookOver ? choice.player : seatName(game.names, scene.to_act);
     if (seat !== null && seat !== scene.to_act) return `Next, ${name} ${name === "you" ? "are" : "is"} to ${TASKS[scene.phase] ?? scene.phase}.`;
     return [`Next, ${name} `, doing({ ...choice, actions: choice.actions.slice(step - choice.move) }, name)];
   }
@@ -87,8 +92,11 @@ export async function showReplay(main, { game: number, source, own, query, signa
 
   async function load() {
     const wanted = { deal: Number(deals.value), seat: viewer.value === ALL ? null : Number(viewer.value) };
-    const loaded = await ask(source, wanted, loading());
-    if (!loaded) return;
+    const asked = loading();
+    const loaded = await ask(source, wanted, asked);
+    if (asked.aborted) return;
+    if (!loaded) return void ([deals.value, viewer.value] = [deal, seat ?? ALL]);
+    warn();
     const sameDeal = wanted.deal === deal;
     [game, { deal, seat }] = [loaded, wanted];
     go(sameDeal ? step : 0);
@@ -96,11 +104,18 @@ export async function showReplay(main, { game: number, source, own, query, signa
     showSeatings();
   }
 
-  async function toggleSeatings() {
+  // The first search of a large file takes a while, so the game does not wait for it.
+  async function offerSeatings() {
+    const games = await ask(`${source}/seatings`, null, signal);
+    if (!games || (games.length < 2 && !sideBySide)) return;
+    fill(others, seatingSteps(games, Number(number), (other) => (location.hash = link(other, place()))), toggle);
+    others.hidden = false;
+  }
+
+  function toggleSeatings() {
     sideBySide = !sideBySide;
     note();
-    await showSeatings();
-    if (sideBySide) duplicates.scrollIntoView();
+    showSeatings();
   }
 
   async function showSeatings() {
@@ -109,7 +124,10 @@ export async function showReplay(main, { game: number, source, own, query, signa
     Object.assign(toggle, { disabled: seat !== null, title: seat === null ? "" : "They show every card. See all hands first." });
     fill(duplicates);
     const games = shown && (await ask(`${source}/seatings`, { deal }, wanted));
-    if (games) fill(duplicates, seatings(games, Number(number), deal));
+    if (!games) return;
+    fill(duplicates, seatings(games, Number(number), deal));
+    const current = duplicates.querySelector(".current");
+    current.parentElement.scrollLeft = current.offsetLeft - current.offsetWidth / 2;
   }
 }
 

@@ -1,22 +1,26 @@
 // Reviewing one seat's decisions, each from what that seat then knew.
 
 import { fromOne, link, remember, whole } from "./address.js";
-import { curve, strip, verdict, worst } from "./charts.js";
-import { Refusal, ask, el, field, fill, heading, latest, onKeys, panel, request, select } from "./dom.js";
+import { curve, isJudged, strip, verdict, worst } from "./charts.js";
+import { Refusal, ask, el, field, fill, heading, latest, onKeys, panel, request, select, warn } from "./dom.js";
+import { withoutRepeats } from "./gestures.js";
+import { seatName } from "./names.js";
 import { redraw } from "./redraw.js";
 import { dealMenu } from "./replay.js";
-import { facts, felt, seatName, tricksSoFar } from "./table.js";
+import { facts, felt, tricksSoFar } from "./table.js";
 import { beliefs, heldCards, judging, valueTable } from "./values.js";
 import { worker } from "./work.js";
 
 export async function showReview(main, { game, source, own, query, signal, enter }) {
   const { seat, names, title, match, deals, engines, decisions } = await request(`${source}/review`, { seat: whole(query.seat) }, signal);
   if (!decisions.length) throw new Refusal("That seat has made no move in this game.");
+  for (const each of decisions) each.inherited = each.player !== names[seat];
   const judges = judging(query, engines, match, () => reopen());
   const { by } = judges.asked();
   const inDeal = (deal) => decisions.filter((each) => each.deal === deal);
   const asked = inDeal(fromOne(query.deal));
-  let [current, chances] = [asked.find((each) => each.move >= whole(query.move, 0)) ?? asked[0] ?? decisions.at(-1), null];
+  const opensAt = (each) => ("move" in query ? each.move >= whole(query.move) : !each.inherited);
+  let [current, chances] = [asked.find(opensAt) ?? ("deal" in query ? asked[0] : decisions.find(opensAt)) ?? decisions.at(-1), null];
   let shown = { deal: current.deal, ...(await request(source, { deal: current.deal, seat }, signal)) };
 
   const [course, costs, mistakes, board, options, tricks, links] = ["div", "div", "div", "div", "div", "div", "span.links"].map((tag) => el(tag));
@@ -28,7 +32,7 @@ export async function showReview(main, { game, source, own, query, signal, enter
   const menus = el("div.fields", {}, field("Seat", seats), deals > 1 && field("Deal", dealChoice), judges.fields);
   const steps = { ArrowLeft: () => step(-1), ArrowRight: () => step(1) };
   const arrows = [["‹", "Previous decision", steps.ArrowLeft], ["›", "Next decision", steps.ArrowRight]];
-  const calls = el("div.calls", {}, arrows.map(([text, label, onclick]) => el("button", { "aria-label": label, onclick }, text)), el("button.primary", { onclick: playOn }, "Play on from here"));
+  const calls = el("div.calls", {}, arrows.map(([text, label, onclick]) => el("button", { "aria-label": label, onclick }, text)), withoutRepeats(el("button.primary", { onclick: playOn }, "Play on from here")));
   const stage = el("div.stage", {}, status, board, calls, links);
   const overview = el("section.panel.overview", {}, match && [el("h2", {}, "Chance of winning the match"), course], el("h2", {}, "What each decision cost"), costs);
   const side = [el("section.panel.settings", {}, menus), panel("Worst moves", mistakes), panel("The options", options), panel("Tricks so far", tricks)];
@@ -43,7 +47,7 @@ export async function showReview(main, { game, source, own, query, signal, enter
     take: (analysis) => ((decision.analysis = analysis), drawCharts(), decision === current && drawPosition()),
   });
   const plot = match ? [{ path: `${source}/course`, take: (answer) => ((chances = answer), drawCharts()) }] : [];
-  work.start("Reviewing", [...plot, ...decisions.filter((each) => !each.forced).map(judge)].sort((a, b) => urgency(a) - urgency(b)));
+  work.start("Reviewing", [...plot, ...decisions.filter(isJudged).map(judge)].sort((a, b) => urgency(a) - urgency(b)));
   draw();
 
   function urgency({ decision = current }) {
@@ -69,7 +73,8 @@ export async function showReview(main, { game, source, own, query, signal, enter
   async function choose(decision) {
     const [{ deal }, wanted] = [decision, loading()];
     const loaded = deal === shown.deal ? shown : await ask(source, { deal, seat }, wanted);
-    if (!loaded) return;
+    if (!loaded) return void (wanted.aborted || (dealChoice.value = current.deal));
+    if (loaded !== shown) warn();
     [current, shown] = [decision, { ...loaded, deal }];
     work.prefer(urgency);
     draw();
@@ -86,16 +91,17 @@ export async function showReview(main, { game, source, own, query, signal, enter
     const visit = async (decision) => (await choose(decision), stage.scrollIntoView({ block: "nearest" }));
     redraw(() => {
       fill(course, chances ? curve(chances, names, seat, current.deal, chooseDeal) : [el("div.curve"), el("p.legend", {}, "…")]);
-      fill(costs, strip(inDeal(current.deal), current, by, choose));
+      fill(costs, strip(inDeal(current.deal), current, by, shown.scenes[0].unit, choose));
       fill(mistakes, worst(decisions, current, by, deals > 1, visit));
     });
   }
 
   function drawPosition() {
-    const [scene, { analysis, action, forced, position, deal, move }] = [shown.scenes[current.move], current];
-    fill(status, verdict(current, seatName(names, seat), by));
+    const [scene, { analysis, action, forced, inherited, position, deal, move }] = [shown.scenes[current.move], current];
+    const unjudged = inherited ? "Another player's move is not judged." : forced ? "There was no choice." : "This move is not judged yet.";
+    fill(status, verdict(current, seatName(names, seat), by, scene.unit));
     fill(board, felt(scene, names), facts(scene, names), heldCards(scene, analysis?.actions[0].action, action));
-    fill(options, analysis ? valueTable(analysis, action) : el("p.quiet", {}, forced ? "There was no choice." : "This move is not judged yet."));
+    fill(options, analysis ? valueTable(analysis, scene.unit, action) : el("p.quiet", {}, unjudged));
     fill(tricks, tricksSoFar(shown.scenes.slice(0, move + 1), names));
     fill(
       links,

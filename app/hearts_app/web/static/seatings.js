@@ -3,6 +3,15 @@
 import { link } from "./address.js";
 import { chip, chips, doing } from "./cards.js";
 import { el, panel } from "./dom.js";
+import { shortName } from "./names.js";
+import { score } from "./scores.js";
+
+// `numbers` are the games that were played with these cards.
+export function seatingSteps(numbers, current, open) {
+  const at = numbers.indexOf(current);
+  const step = (text, label, other) => el("button", { "aria-label": label, disabled: !other, onclick: () => open(other) }, text);
+  return [step("‹", "Previous seating", numbers[at - 1]), el("span", {}, `Seating ${at + 1} of ${numbers.length}`), step("›", "Next seating", numbers[at + 1])];
+}
 
 export function seatings(games, current, deal) {
   const { hands } = games.find((game) => game.number === current);
@@ -14,15 +23,15 @@ export function seatings(games, current, deal) {
 }
 
 function seating(game, current, deal) {
-  const title = el("a", { href: link(game.number, { deal: deal > 0 && deal + 1, seatings: 1 }) }, `Game ${game.number}`);
+  const title = el("a", { href: link(game.number, { deal: deal > 0 && deal + 1 }) }, `Game ${game.number}`);
   const absent = game.damage ? "This game is damaged." : "This match had already ended.";
   return el("section.seating", { ".current": current }, title, game.hands ? grid(game) : el("p.quiet", {}, absent));
 }
 
 // A column for each seat, so that each card stands under the name of whoever played it.
-function grid({ agents, hands, others, tricks, scores, shooter }) {
+function grid({ agents, hands, others, tricks, scores, shooter, unit }) {
   const row = (label, cell, tag = "td") => el("tr", {}, el("th", { scope: "row" }, label), hands.map((_, seat) => el(tag, {}, cell(seat))));
-  const name = (seat) => el("span.name", { title: agents[seat] }, agents[seat] ?? `seat ${seat}`);
+  const name = (seat) => el("span.name", { title: agents[seat] }, agents[seat] ? shortName(agents, agents[seat]) : `seat ${seat}`);
   const chosen = (phase) => row("", (seat) => others.filter((each) => each.phase === phase && each.seat === seat).map((each) => doing(each)));
   const played = ({ plays, winner }, index) =>
     row(index + 1, (seat) => {
@@ -32,7 +41,7 @@ function grid({ agents, hands, others, tricks, scores, shooter }) {
   return el(
     "table",
     {},
-    el("thead", {}, row("", name, "th"), scores && row("pts", (seat) => el("strong", {}, seat === shooter && "☾ ", scores[seat]))),
+    el("thead", {}, row("", name, "th"), scores && row(unit === "points" ? "pts" : unit, (seat) => el("strong", {}, seat === shooter && "☾ ", score(scores[seat], unit)))),
     el("tbody.chosen", {}, [...new Set(others.map(({ phase }) => phase))].map(chosen)),
     el("tbody", {}, tricks.map(played)),
   );

@@ -1,27 +1,36 @@
 // What the engine makes of one position: each option's value, and where the unseen cards are.
 
 import { SUIT_WORDS, card, chip, move } from "./cards.js";
-import { el, field, fill, latest, request, select } from "./dom.js";
-import { seatName } from "./table.js";
+import { el, field, fill, latest, request, select, warn } from "./dom.js";
+import { seatName } from "./names.js";
+import { score } from "./scores.js";
 
-const MEASURES = [["points", "Own points"], ["margin", "Points against the others"], ["win", "Chance of winning"]];
+const MEASURES = [["points", "Own points"], ["margin", "Points against the others"]];
+const CHANCES = [["win", "Chance of winning"], ["lowest", "Chance of the lowest total"]];
+const EXPECTED = {
+  points: "Points are what the seat can expect to score",
+  "team points": "Points are what the seat's team can expect to score",
+  chips: "Chips are what the seat can expect to win (+) or lose (−)",
+};
 
 // The menus that say who judges, and by what. `query` may name an `engine` and a measure, `by`.
 export function judging(query, engines, inMatch, onchange) {
-  const [measure, engine] = [select(MEASURES.slice(0, inMatch ? 3 : 2), query.by, { onchange }), el("select", { onchange })];
-  const offer = (able, chosen = engine.selectedOptions[0]?.dataset.name) =>
-    fill(engine, able.map(({ number, name }, index) => el("option", { value: number, "data-name": name, selected: name === chosen }, name, index > 0 && " (slower)")));
+  const [measure, engine] = [select(inMatch ? [...MEASURES, ...CHANCES] : MEASURES, query.by, { onchange }), el("select", { onchange })];
+  const offer = (able, chosen = engine.value) =>
+    fill(engine, able.map(({ name }, index) => el("option", { value: name, selected: name === chosen }, name, index > 0 && " (slower)")));
   offer(engines, query.engine);
+  if (query.engine && query.engine !== engine.value) warn(`${query.engine} is not offered as an engine for these rules, so ${engine.value} judges.`);
   return {
     fields: [field("Judge by", measure), field("Engine", engine)],
     offer,
-    asked: (line) => ({ line, by: measure.value, engine: Number(engine.value) }),
-    query: () => ({ by: measure.selectedIndex > 0 && measure.value, engine: engine.selectedIndex > 0 && engine.selectedOptions[0].dataset.name }),
+    asked: (line) => ({ line, by: measure.value, engine: engine.value }),
+    query: () => ({ by: measure.selectedIndex > 0 && measure.value, engine: engine.selectedIndex > 0 && engine.value }),
   };
 }
 
-export const amount = (value, by) => (by === "win" ? 100 * value : value).toFixed(1).replace(/^-0\.0$/, "0.0");
-export const withUnit = (value, by) => amount(value, by) + (by === "win" ? "%" : " points");
+export const isChance = (by) => CHANCES.some(([name]) => name === by);
+export const amount = (value, by) => (isChance(by) ? 100 * value : value).toFixed(1).replace(/^-0\.0$/, "0.0");
+export const withUnit = (value, by, unit) => amount(value, by) + (isChance(by) ? "%" : ` ${unit}`);
 
 // An option whose interval reaches 0 may be as good as the best.
 export const surelyWorse = ({ ci95 }) => ci95[0] > 0;
@@ -29,26 +38,27 @@ export const surelyWorse = ({ ci95 }) => ci95[0] > 0;
 // The hand as cards, with the best one raised.
 export function heldCards({ hand, legal }, best, played) {
   const held = (name) => card(name, { ".hinted": name === best, ".chosen": name === played, ".barred": !legal.includes(name) && hand.some((each) => legal.includes(each)) });
-  return el("div.hand", { "--cards": hand.length, ".long": hand.length > 14, role: "group", "aria-label": "The hand" }, hand.map(held));
+  return el("div.hand", { "--cards": hand.length, role: "group", "aria-label": "The hand" }, hand.map(held));
 }
 
-export function valueTable({ actions, by, worlds, engine }, played) {
-  const [inMatch, furthest] = [actions[0].win !== null, Math.max(...actions.map(({ ci95 }) => ci95[1]), by === "win" ? 0.02 : 2)];
+export function valueTable({ actions, by, worlds, engine }, unit, played) {
+  const chances = CHANCES.map(([name]) => name).filter((name) => actions[0][name] !== null);
+  const furthest = Math.max(...actions.map(({ ci95 }) => ci95[1]), isChance(by) ? 0.02 : 2);
   const share = (value) => `${(100 * Math.max(value, 0)) / furthest}%`;
   const row = (option) =>
     el(
       "tr",
       { ".played": option.action === played, ".worse": surelyWorse(option) },
       el("th", { scope: "row" }, move(option.action), option.action === played && el("small", {}, " played")),
-      el("td", {}, amount(option.points)),
-      inMatch && el("td", {}, `${Math.round(100 * option.win)}%`),
+      el("td", {}, score(amount(option.points), unit)),
+      chances.map((name) => el("td", {}, `${Math.round(100 * option[name])}%`)),
       el("td", {}, option.cost === 0 && option.ci95[1] === 0 ? "best" : [amount(option.cost, by), el("small", {}, ` ±${amount(option.ci95[1] - option.cost, by)}`)]),
       el("td.gauge", { "--cost": share(option.cost), "--low": share(option.ci95[0]), "--high": share(option.ci95[1]) }, el("span")),
     );
-  const headings = ["option", "points", inMatch && "wins", "cost", ""].filter((text) => text !== false);
+  const headings = ["option", unit === "chips" ? "chips" : "points", ...chances, "cost", ""];
   return [
     el("table.values", {}, el("thead", {}, el("tr", {}, headings.map((text) => el("th", { scope: "col" }, text)))), el("tbody", {}, actions.map(row))),
-    el("p.quiet", {}, `Points are what the seat can expect to score in this deal. The cost is the loss against the best option, with its 95% interval. By ${engine}, over ${worlds.toLocaleString("en")} ways that the unseen cards could lie.`),
+    el("p.quiet", {}, `${EXPECTED[unit]} in this deal. The cost is the loss against the best option, with its 95% interval. By ${engine}, over ${worlds.toLocaleString("en")} ways that the unseen cards could lie.`),
   ];
 }
 
