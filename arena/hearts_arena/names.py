@@ -7,19 +7,20 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from hearts_env import Agent, AgentError, HeartsError
-from hearts_env.players import AgentSpec
+from hearts_env.players import AgentSpec, with_members
 from hearts_env.support.checks import brief
 
 MAX_AGENTS = 100
 
 
 def named(agents: object) -> dict[str, AgentSpec]:
-    """A name for each agent: the one given, or else its spec."""
+    """A name for each agent: the one given, or else its spec. A group gives its members."""
     agents = agents.tolist() if isinstance(agents, np.ndarray) else agents
     if isinstance(agents, str) or not isinstance(agents, Mapping | Sequence):
         raise HeartsError(
             f'agents must be a list, such as ["duck", "random"], not {brief(agents)}.'
         )
+    agents = agents if isinstance(agents, Mapping) else with_members(agents)
     if not 2 <= len(agents) <= MAX_AGENTS:
         raise HeartsError(f"agents must number from 2 to {MAX_AGENTS}, not {len(agents):,}.")
     specs = dict(agents if isinstance(agents, Mapping) else enumerate(agents))

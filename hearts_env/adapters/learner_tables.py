@@ -1,6 +1,7 @@
 """`LearnerTables`: tables with one seat left to a learner, and agents in the others."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from hearts_env.engine.state import NOBODY
 from hearts_env.game import variants
 from hearts_env.game.rules import Rules
 from hearts_env.players.agent import Agent
-from hearts_env.players.resolver import AgentSpec, make_agent
+from hearts_env.players.resolver import AgentSpec, make_agent, with_members
 from hearts_env.players.seating import Seating
 from hearts_env.support.checks import MAX_SEED, flag, whole_number
 from hearts_env.support.errors import AgentError, HeartsError, IllegalActionError
@@ -34,6 +35,7 @@ class LearnerTables(Stored):
 
     Args:
         opponents: one agent for all the other seats, or one for each, from the learner's left.
+            For a group, such as `population-train`, each episode draws a member for each seat.
         seat: the learner's. By default each episode draws one.
         flat: whether an observation is the array alone, with the mask in the info.
         max_episode_steps: truncate an episode after so many of the learner's steps.
@@ -90,7 +92,8 @@ class LearnerTables(Stored):
         self._seat_keys, self._episodes = np.zeros((2, n), np.int64)
         self._rng = derive_rng(self.tables.seed, "opponents")
         self._started = False
-        self._agents, self._agent_at = list[Agent](), np.zeros((n, rules.players), np.int64)
+        self._agents: list[list[Agent]] = []  # each is one opponent, or the members of a group
+        self._agent_at = np.zeros((n, rules.players), np.int64)
         self.opponents: list[Any] = [None] * n
         self.seat_opponents(opponents, self._rows)
 
@@ -104,6 +107,7 @@ class LearnerTables(Stored):
         if self._agent_at.ndim == 1:  # Version 1 had the same opponents at every table.
             self.opponents = [[self._agents[i] for i in self._agent_at[1:]]] * len(self._rows)
             self._agent_at = np.tile(self._agent_at, (len(self._rows), 1))
+        self._agents = [each if isinstance(each, list) else [each] for each in self._agents]
         self._seating = None
 
     def seat_opponents(self, opponents: AgentSpec | Sequence[AgentSpec], rows: Any) -> None:
@@ -117,12 +121,13 @@ class LearnerTables(Stored):
                 f"opponents must be one agent or a list of {others}, not {len(specs)}."
             )
         distinct = [spec for index, spec in enumerate(specs) if specs.index(spec) == index]
-        agents = [*self._agents, *(make_agent(spec, self.rules) for spec in distinct)]
+        new = [[make_agent(each, self.rules) for each in with_members([s])] for s in distinct]
+        agents = [*self._agents, *new]
         self._agent_at[rows] = [NOBODY, *(len(self._agents) + distinct.index(s) for s in specs)]
         kept, places = np.unique(self._agent_at[:, 1:], return_inverse=True)
         self._agent_at[:, 1:], self._agents = places, [agents[index] for index in kept]
-        for agent in agents:
-            if not any(agent is each for each in self._agents):
+        for agent in chain(*agents):
+            if not any(agent is each for each in chain(*self._agents)):
                 agent.close()
         for row in rows:
             self.opponents[row] = opponents
@@ -196,7 +201,7 @@ class LearnerTables(Stored):
         return infos | {"action_mask": self.masks().view(np.int8)} if self._flat else infos
 
     def close(self) -> None:
-        for agent in self._agents:
+        for agent in chain(*self._agents):
             agent.close()
 
     def check_started(self) -> None:
@@ -226,11 +231,16 @@ class LearnerTables(Stored):
 
     def _seats(self) -> Ints:
         places = (np.arange(self.rules.players) - self.seat[:, None]) % self.rules.players
-        return self._agent_at[self._rows[:, None], places]
+        seats, sizes = self._agent_at[self._rows[:, None], places], [*map(len, self._agents)]
+        if max(sizes) == 1:
+            return seats
+        keys = scramble(self._seat_keys, -self._episodes)[:, None]
+        members = np.cumsum([0, *sizes])[seats] + scramble(keys, places) % np.take(sizes, seats)
+        return np.where(seats == NOBODY, NOBODY, members)
 
     def _play(self, actions: Ints | None, moving: Flags | None = None) -> None:
         if self._seating is None:
-            self._seating = Seating(self.tables, self._agents, self._seats())
+            self._seating = Seating(self.tables, [*chain(*self._agents)], self._seats())
         # The engine skips a finished game by itself, but not one that the limit has cut short.
         where = None if self._step_limit is None else moving
         try:

@@ -3,16 +3,21 @@
 from hearts_env.players.chances import SAMPLES, chances_of, stated_chances
 from hearts_env.players.resolver import (
     AgentSpec,
+    Group,
+    agent_groups,
     agent_names,
     build_agent,
     pinned,
     split_settings,
     version_of,
+    with_members,
 )
 
 __all__ = [
     "SAMPLES",
     "AgentSpec",
+    "Group",
+    "agent_groups",
     "agent_names",
     "build_agent",
     "chances_of",
@@ -20,4 +25,5 @@ __all__ = [
     "split_settings",
     "stated_chances",
     "version_of",
+    "with_members",
 ]

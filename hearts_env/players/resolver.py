@@ -2,6 +2,7 @@
 
 Names come from the entry point group `hearts_env.agents`, where each is a class or a function that
 takes the settings. One that ends like `-v2` is a version, and the bare name means the newest.
+One may also be a `Group` of agents.
 
 Other forms come from `hearts_env.agent_schemes`, where each is a function that
 takes the whole spec and returns an agent, or None if the spec is not of its form.
@@ -10,7 +11,7 @@ takes the whole spec and returns an agent, or None if the spec is not of its for
 import inspect
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from typing import Any
@@ -26,6 +27,21 @@ AgentSpec = str | os.PathLike[str] | Agent
 _SETTINGS = re.compile(r"(.+):(\s*[\w-]+\s*=.*)", re.DOTALL)
 _VERSIONED = re.compile(r"(.+)-v(\d+)")
 _OTHER_FORMS = "a run folder, a checkpoint, file.py:Class or exec:COMMAND"
+
+
+class Group:
+    """Agents that one name stands for in a list. `NAME:member=M` is the one that `make` gives."""
+
+    def __init__(self, about: str, members: Iterable[str], make: Callable[[str], Agent]) -> None:
+        self.about, self.members, self._make = about, tuple(members), make
+
+    def __call__(self, member: str | None = None) -> Agent:
+        if member is None:
+            raise AgentError(
+                f"That name is a group of {len(self.members)} agents, and one is wanted here. "
+                f"Choose it by adding :member={self.members[0]}. `hearts agents` lists them."
+            )
+        return self._make(one_of("member", member, self.members, AgentError))
 
 
 def make_agent(spec: AgentSpec, rules: Rules | None = None) -> Agent:
@@ -47,8 +63,30 @@ def agent_names(versions: bool = False) -> dict[str, str]:
     listed = {
         name: each for name, each in _named().items() if versions or not _VERSIONED.fullmatch(name)
     }
-    described = {name: inspect.getdoc(each.load()) or "" for name, each in listed.items()}
-    return {name: description.partition("\n")[0] for name, description in described.items()}
+    loaded = {name: each.load() for name, each in listed.items()}
+    return {
+        name: (inspect.getdoc(each) or "").partition("\n")[0]
+        for name, each in loaded.items()
+        if not isinstance(each, Group)
+    }
+
+
+def agent_groups() -> dict[str, Group]:
+    """Each installed group, by its name without a version."""
+    loaded = {name: e.load() for name, e in _named().items() if not _VERSIONED.fullmatch(name)}
+    return {name: each for name, each in loaded.items() if isinstance(each, Group)}
+
+
+def with_members(specs: Iterable[Any]) -> list[Any]:
+    """The specs, with the members of each group in the place of its name."""
+    found = []
+    for spec in specs:
+        entry = _named().get(slug(spec)) if isinstance(spec, str) else None
+        if entry and isinstance(group := entry.load(), Group):
+            found += [f"{slug(spec)}:member={member}" for member in group.members]
+        else:
+            found.append(spec)
+    return found
 
 
 def version_of(spec: AgentSpec, *, oldest: bool = False) -> str | None:

@@ -24,10 +24,11 @@ class ShooterAgent(HeuristicAgent):
     def rate(view: Any, ratings: Any, c: Any) -> None:
         rate_like_a_club_player(view, ratings, c)
         if view.rules.moon:
-            _rate_boldly(view, ratings)
+            rate_boldly(view, ratings, LOSERS_BEFORE_PASSING, LOSERS_IN_PLAY)
 
 
-def _rate_boldly(view: Any, ratings: Any) -> None:
+def rate_boldly(view: Any, ratings: Any, before_passing: float, at_the_start: float) -> None:
+    """Rate for the moon wherever the hand has no more likely losers than these numbers allow."""
     bold = vector(view.seat, N_CARDS, np.float64)
     losers, beating = vector(view.seat, N_CARDS, np.int64), vector(view.seat, N_CARDS, np.int64)
     followed = view.seat < 0
@@ -54,8 +55,8 @@ def _rate_boldly(view: Any, ratings: Any) -> None:
     if view.rules.teams:
         spoiled = takers_outside_team(view, view.seat)
     stake_is_lost = moon_at_stake(view) & (total(beating, view.legal_cards) == 0)
-    in_play = LOSERS_IN_PLAY * (count(view.hand) / view.rules.hand_size)
-    accepted = pick(view.phase == PASS, LOSERS_BEFORE_PASSING - count(view.passed), in_play)
+    in_play = at_the_start * (count(view.hand) / view.rules.hand_size)
+    accepted = pick(view.phase == PASS, before_passing - count(view.passed), in_play)
     trying = ~spoiled & ~stake_is_lost & (total(losers, view.hand) <= accepted)
     for card in each(view.legal_cards * trying):
         ratings[card] = bold[card]

@@ -1,11 +1,12 @@
 """`hearts variants` and `hearts agents`."""
 
 import argparse
+import textwrap
 
 from hearts_app.commands.options import Commands
 from hearts_env import Rules, variant, variant_names
 from hearts_env.game import find_variant, preset_names, value_in_words
-from hearts_env.players import agent_names
+from hearts_env.players import agent_groups, agent_names
 from hearts_env.support.columns import columns
 from hearts_env.support.options import options_of
 
@@ -41,6 +42,11 @@ def list_agents(arguments: argparse.Namespace) -> None:
     print(columns([*agent_names().items(), *_OTHER_AGENTS], left=2))
     versions = sorted(agent_names(versions=True).keys() - agent_names())
     print(f"\nA bare name is its newest version. These never change: {', '.join(versions)}.")
+    print("\nIn a list of agents, a group stands for all its members. GROUP:member=NAME is one.")
+    for name, group in agent_groups().items():
+        print(f"\n{name}  {group.about}")
+        members = textwrap.fill(", ".join(group.members), 96, break_on_hyphens=False)
+        print(textwrap.indent(members, "  "))
 
 
 def _option_rows(rules: Rules) -> list[tuple[str, str, str]]:

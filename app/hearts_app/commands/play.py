@@ -5,6 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from hearts_app.commands.options import Commands, add_browser_flags, port, whole_flag
+from hearts_env.players import with_members
 from hearts_env.support.checks import MAX_SEED, whole_number
 from hearts_env.support.extras import require
 
@@ -44,7 +45,7 @@ def run(arguments: argparse.Namespace) -> None:
     from hearts_app.web.server import serve
 
     seed = None if arguments.seed is None else whole_number("--seed", arguments.seed, 0, MAX_SEED)
-    with closing(Roster(arguments.agents)) as roster:
+    with closing(Roster(with_members(arguments.agents))) as roster:
         check_writable(Path(arguments.out))
         serve(
             play_app(roster, Path(arguments.out), seed), port(arguments), not arguments.no_browser

@@ -13,6 +13,7 @@ from hearts_app.commands.options import (
 )
 from hearts_arena.tournament.tournament import OPTIONS, Tournament
 from hearts_env import HeartsError, variant
+from hearts_env.players import with_members
 from hearts_env.support.options import FLAG, options_of
 
 
@@ -73,7 +74,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _tournament(arguments: argparse.Namespace) -> Tournament:
     agents, names = arguments.agents, arguments.name
-    if len(agents) == 1 or not (agents or arguments.config):
+    if len(with_members(agents)) == 1 or not (agents or arguments.config):
         raise HeartsError("Name at least two agents, as in: hearts tournament heuristic duck")
     if names and not len(names) == len(set(names)) == len(agents):
         raise HeartsError(f"Give a different --name for each of the {len(agents)} agents typed.")

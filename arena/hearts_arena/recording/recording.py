@@ -16,7 +16,7 @@ from hearts_arena.tournament.plan import MOST_TABLES, tables_in_a_chunk
 from hearts_arena.tournament.schedule import Ints, Lineup
 from hearts_arena.workers import Mapper, Workers
 from hearts_env import HeartsError, Rules, make_agent, variant
-from hearts_env.players import AgentSpec, stated_chances, version_of
+from hearts_env.players import AgentSpec, stated_chances, version_of, with_members
 from hearts_env.records import Record
 from hearts_env.support.checks import MAX_SEED, brief, flag, number, whole_number
 from hearts_env.support.machine import usable_cores
@@ -70,6 +70,7 @@ def _roster(agents: Any) -> tuple[dict[str, AgentSpec], tuple[int, ...]]:
     """Each different agent by name, and the list that was given as places among them."""
     given = list(agents.values()) if isinstance(agents, Mapping) else agents
     given = given if isinstance(given, list | tuple) else [given]
+    given = given if isinstance(agents, Mapping) else with_members(given)
     if not 1 <= len(given) <= MAX_AGENTS:
         raise HeartsError(f"Give from 1 to {MAX_AGENTS} agents, not {brief(agents)}.")
     if isinstance(agents, Mapping):
