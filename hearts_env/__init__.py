@@ -15,6 +15,7 @@ from hearts_env.positions import Position
 from hearts_env.sampling.worlds import replay_deals, sample_worlds
 from hearts_env.support.errors import (
     AgentError,
+    BadChoiceError,
     FileError,
     HeartsError,
     IllegalActionError,
@@ -36,6 +37,7 @@ answer_for_former_modules()
 __all__ = [
     "Agent",
     "AgentError",
+    "BadChoiceError",
     "Encoding",
     "FileError",
     "FinishedDeals",

@@ -1,5 +1,6 @@
 """What an agent is, how a spec becomes one, and how agents play at tables."""
 
+from hearts_env.players.asking import ask_by_name
 from hearts_env.players.chances import SAMPLES, chances_of, stated_chances
 from hearts_env.players.resolver import (
     AgentSpec,
@@ -12,6 +13,7 @@ from hearts_env.players.resolver import (
     version_of,
     with_members,
 )
+from hearts_env.players.seating import bad_move
 
 __all__ = [
     "SAMPLES",
@@ -19,6 +21,8 @@ __all__ = [
     "Group",
     "agent_groups",
     "agent_names",
+    "ask_by_name",
+    "bad_move",
     "build_agent",
     "chances_of",
     "pinned",

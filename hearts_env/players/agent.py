@@ -1,13 +1,15 @@
 """What an agent is: one batched method, or one decision at a time for those who prefer it."""
 
 from abc import ABC, abstractmethod
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hearts_env.game.rules import Rules
+from hearts_env.players.asking import ask_by_name
 from hearts_env.support.pickles import Stored
-from hearts_env.tables.turn import Turn, turns_of
+from hearts_env.tables.turn import Turn, turn_from
 from hearts_env.tables.view import View
 
 
@@ -25,6 +27,12 @@ class Agent(Stored, ABC):
 
     remembers = False
     """Whether it reads the earlier deals of its match. Tables keep them only if someone does."""
+
+    rows_at_once: int | None = None
+    """Set it if `act` works through the rows that have a choice in order, so many at a time.
+
+    Cutting a batch there must change no action. A slow agent's moves are then saved in between.
+    """
 
     def file_hashes(self) -> dict[str, str]:
         """The same file by file, for code that may also read or write files of its own choice.
@@ -60,14 +68,27 @@ class SimpleAgent(Agent):
     """An agent that makes one decision at a time, with card names."""
 
     cost = 100.0
+    rows_at_once: int | None = 1
+
+    retries = 0
+    """How often it is asked again after an illegal answer, with the reasons in `turn.refused`."""
+
+    def __init_subclass__(cls, **settings: Any) -> None:
+        super().__init_subclass__(**settings)
+        # Nothing is known of the order in which another `act` takes the rows.
+        if "act" in vars(cls) and "rows_at_once" not in vars(cls):
+            cls.rows_at_once = None
 
     @abstractmethod
     def choose(self, turn: Turn, rng: np.random.Generator) -> str:
         """One of `turn.legal`. It is called only when there are at least two to choose from."""
 
     def act(self, view: View, rng: np.random.Generator) -> NDArray[np.int64]:
-        choices = [
-            self.choose(turn, rng) if len(turn.legal) > 1 else turn.legal[0]
-            for turn in turns_of(view, self.remembers)
-        ]
-        return np.array([view.rules.parse_action(choice) for choice in choices], np.int64)
+        return ask_by_name(
+            view,
+            lambda turns, _: [self.choose(turn_from(view.rules, each), rng) for each in turns],
+            who="It",
+            earlier=self.remembers,
+            at_once=self.rows_at_once,
+            retries=self.retries,
+        )

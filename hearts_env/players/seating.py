@@ -109,7 +109,10 @@ class Seating:
 
     def ask(self, agent: int, where: Flags, rng: Generator) -> Ints:
         """An agent's actions at the marked tables. Override it to time or to watch agents."""
-        view = self.view_for(agent, where)
+        return self.answer(agent, self.view_for(agent, where), rng)
+
+    def answer(self, agent: int, view: View, rng: Generator) -> Ints:
+        """What an agent makes of a view, as numbers that may still be illegal."""
         return arguments.action_indices(self.agents[agent].act(view, rng), len(view), view.rules)
 
     def view_for(self, agent: int, where: Flags) -> View:
@@ -134,11 +137,12 @@ class Seating:
             )
             table = int((due & ~legal.any(1)).argmax())
             raise AgentError(
-                _bad_move(self.tables.view()[table], int(actions[table])), table
+                bad_move(self.tables.view()[table], int(actions[table])), table
             ) from None
 
 
-def _bad_move(view: View, action: int) -> str:
+def bad_move(view: View, action: int) -> str:
+    """For a view of one row: what is wrong with an action that an agent chose."""
     if not 0 <= action < len(view.rules.action_names):
         return f"It chose {brief(action)}, which is no action."
     name = view.rules.action_names[action]

@@ -1,5 +1,7 @@
 """The errors raised for bad input. Each message names the cause and the fix."""
 
+from collections.abc import Sequence
+
 
 class HeartsError(ValueError):
     """Input that this project cannot use. The base of all its errors."""
@@ -26,6 +28,17 @@ class AgentError(HeartsError):
     def __init__(self, message: str, row: int | None = None) -> None:
         super().__init__(message)
         self.row = row
+
+
+class BadChoiceError(AgentError):
+    """An agent answered every row, but not each with a legal action. It can go on playing.
+
+    `actions` holds its answers, with -1 for the bad ones. The message is about the first of those.
+    """
+
+    def __init__(self, message: str, actions: Sequence[int] = (-1,)) -> None:
+        self.actions = list(actions)
+        super().__init__(message, self.actions.index(-1))
 
 
 class FileError(HeartsError):

@@ -1,6 +1,5 @@
 """`Turn`: one row of a `View`, with names in place of numbers."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -48,15 +47,18 @@ class Turn:
 
     earlier: list["Turn"] = field(default_factory=list)  # finished deals, if the agent remembers
     scores: list[int] | None = None  # by seat, in one of those
+    refused: list[tuple[str, str]] = field(default_factory=list)  # (answer, why), if asked again
 
 
 def turns_of(view: View, earlier: bool = False) -> list[Turn]:
     """Each row of a view as a `Turn`, with the `earlier` deals of its match if they are wanted."""
+    return [turn_from(view.rules, fields) for fields in turn_fields(view, earlier)]
 
-    def turn(earlier: Iterable[dict[str, Any]] = (), **fields: Any) -> Turn:
-        return Turn(view.rules, **fields, earlier=[turn(**deal) for deal in earlier])
 
-    return [turn(**fields) for fields in turn_fields(view, earlier)]
+def turn_from(rules: Rules, fields: dict[str, Any]) -> Turn:
+    if "earlier" in fields:
+        fields = fields | {"earlier": [Turn(rules, **deal) for deal in fields["earlier"]]}
+    return Turn(rules, **fields)
 
 
 def turn_fields(view: View, earlier: bool = False) -> list[dict[str, Any]]:

@@ -79,7 +79,7 @@ def test_a_bot_hears_the_protocol_and_only_what_its_seat_knows(bot, tmp_path, rn
         ("while True: print('last words', file=sys.stderr)", "no answer in 1 seconds"),
         ("reply = 'thinking'", "not a JSON object"),
         ("reply['actions'].pop()", "answered .* views with"),
-        ("reply['actions'][0] = 5", "answered 5, which is no action"),
+        ("reply['actions'][0] = 5", "answered '5', which is no action"),
         (
             "reply['actions'][0] = 'AS' if 'AS' not in views[0]['hand'] else '2S'",
             "illegal: seat . does not hold",

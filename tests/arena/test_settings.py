@@ -16,6 +16,7 @@ from hearts_agents.scripted.baselines import RandomAgent
 from hearts_arena import Tournament
 from hearts_arena.tournament.tournament import OPTIONS
 from hearts_env import HeartsError, Rules, register_variant, variant
+from hearts_env.support.checks import slug
 from helpers import ROOT, run_hearts, without_timings
 
 PAIR = 'agents = ["duck", "random"]\n'
@@ -26,7 +27,9 @@ def test_the_manuals_table_and_the_flags_are_the_declared_options(hearts, capsys
     assert "\n".join(rows) + "\n\n" in (ROOT / "docs" / "tournaments.md").read_text("utf-8")
     with pytest.raises(SystemExit):
         hearts("tournament", "--help")
-    assert set(OPTIONS) <= set(re.findall(r"^  --(\w+)", capsys.readouterr().out, re.M))
+    assert set(map(slug, OPTIONS)) <= set(
+        re.findall(r"^  --([\w-]+)", capsys.readouterr().out, re.M)
+    )
 
 
 def test_numbers_as_people_and_sweeps_write_them(hearts):

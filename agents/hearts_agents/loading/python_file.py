@@ -45,6 +45,10 @@ class FileAgent(Agent):
     def remembers(self) -> bool:  # type: ignore[override]
         return self.agent.remembers
 
+    @property
+    def rows_at_once(self) -> int | None:  # type: ignore[override]
+        return self.agent.rows_at_once
+
     def file_hashes(self) -> dict[str, str]:
         own = {"its fingerprint": self.agent.fingerprint} if self.agent.fingerprint else {}
         return (self._call("file_hashes") or own) | self._hashes

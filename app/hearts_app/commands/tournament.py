@@ -14,6 +14,7 @@ from hearts_app.commands.options import (
 from hearts_arena.tournament.tournament import OPTIONS, Tournament
 from hearts_env import HeartsError, variant
 from hearts_env.players import with_members
+from hearts_env.support.checks import slug
 from hearts_env.support.options import FLAG, options_of
 
 
@@ -26,6 +27,7 @@ def add_to(commands: Commands) -> None:
         epilog="examples:\n"
         "  hearts tournament runs/first heuristic duck --deals 2000\n"
         "  hearts tournament mine.py:MyAgent 'exec:./bot' --precision 0.1 --out results/mine\n"
+        "  hearts tournament runs/a runs/b --variant partnership --format crossplay\n"
         "  hearts tournament --config league.toml --workers 8 --out results/league",
     )
     add = parser.add_argument
@@ -43,7 +45,8 @@ def add_to(commands: Commands) -> None:
         else:
             words = f"{{{','.join(option.kind.choices)}}}" if option.kind.choices else None
             default = "" if option.default is None else f" By default {option.default}."
-            add(f"--{name}", type=option.kind.from_text, metavar=words, help=option.help + default)
+            about = option.help + default
+            add(f"--{slug(name)}", type=option.kind.from_text, metavar=words, help=about)
     add(
         "--config",
         metavar="FILE",

@@ -21,7 +21,10 @@ def write_reports(folder: Path, results: Row, deals: Row, objects: Collection[st
     write_whole(folder / "results.json", json.dumps(results, indent=2) + "\n")
     # Spreadsheets need a byte order mark to read UTF-8. Other readers are better off without one.
     encoding = "ascii" if all(row["name"].isascii() for row in results["agents"]) else "utf-8-sig"
-    for name, rows in (("standings", results["agents"]), ("pairs", results["pairs"])):
+    tables = {"standings": results["agents"], "pairs": results["pairs"]}
+    if "crossplay" in results:
+        tables["crossplay"] = results["crossplay"]["teams"]
+    for name, rows in tables.items():
         flat = [dict(_flattened(row)) for row in rows]
         _write_csv(folder / f"{name}.csv", encoding, list(flat[0]), (row.values() for row in flat))
     _write_csv(folder / "deals.csv", encoding, list(deals), _rows_of(list(deals.values())))

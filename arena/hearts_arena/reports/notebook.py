@@ -11,8 +11,13 @@ def as_html(results: text.Row) -> str:
         _paragraph(text.summary(results["tournament"])),
         _table(text.standings_headings(results), text.standings_rows(results)),
         _table(text.MARGINS_HEADINGS, map(text.margin_row, results["pairs"])),
+        *map(_paragraph, text.substitutions(results["agents"])),
         _paragraph(text.footnote(results["tournament"])),
     ]
+    if crossplay := results.get("crossplay"):
+        tables = (text.crossplay_matrix(crossplay), text.crossplay_gaps(crossplay))
+        about = _paragraph(text.about_crossplay(crossplay))
+        parts[1:1] = [about, *(_table(rows[0], rows[1:]) for rows in tables)]
     # These classes stop Jupyter from reading the dollar signs of a name as mathematics.
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 

@@ -39,9 +39,23 @@ def page(results: Row, objects: Collection[str]) -> str:
         margin_plot=_plot(
             [(f"{p['a']} over {p['b']}", p["margin"], p["ci95"]) for p in ordered], "+z.2f"
         ),
-        command=how_to_reproduce(tournament, objects),
+        crossplay=_heat_map(results["crossplay"]) if "crossplay" in results else None,
+        substitutions=text.substitutions(agents),
+        command=how_to_reproduce(results, objects),
         rules=json.dumps(tournament["rules"]),
     )
+
+
+def _heat_map(crossplay: Row) -> Row:
+    """Shades run from the worst team to the best, since all may beat the opponent or all lose."""
+    teams, names = text.crossplay_teams(crossplay), [each["name"] for each in crossplay["agents"]]
+    worst, best = (extreme(team["margin"] for team in teams.values()) for extreme in (min, max))
+    cells = {
+        pair: (text.margin_label(team), round(55 * (team["margin"] - worst) / (best - worst or 1)))
+        for pair, team in teams.items()
+    }
+    about, gaps = text.about_crossplay(crossplay), text.crossplay_gaps(crossplay)
+    return {"about": about, "names": names, "cells": cells, "gaps": gaps}
 
 
 def _both_ways(pairs: list[Row]) -> dict[tuple[str, str], Row]:

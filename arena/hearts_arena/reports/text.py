@@ -17,9 +17,52 @@ def standings(results: Row) -> str:
         summary(results["tournament"]),
         columns([standings_headings(results), *standings_rows(results)]),
         columns([MARGINS_HEADINGS, *map(margin_row, results["pairs"])], left=2),
+        *substitutions(results["agents"]),
         footnote(results["tournament"]),
     ]
+    if crossplay := results.get("crossplay"):
+        tables = [columns(crossplay_matrix(crossplay)), columns(crossplay_gaps(crossplay))]
+        parts[1:3] = [about_crossplay(crossplay), *tables, parts[1]]
     return "\n\n".join(parts)
+
+
+def substitutions(agents: list[Row]) -> list[str]:
+    return [
+        f"{printable(agent['name'])} made no legal choice in {agent['illegal']:,} of its "
+        f"{agent['decisions']:,} moves. Random legal ones took their place."
+        for agent in agents
+        if agent["illegal"]
+    ]
+
+
+def about_crossplay(crossplay: Row) -> str:
+    return (
+        f"Each pair's margin as a team over {printable(crossplay['against'])}. "
+        "The gap is self-play less cross-play."
+    )
+
+
+def crossplay_teams(crossplay: Row) -> dict[tuple[str, str], Row]:
+    """Each team under both orders of its names."""
+    teams = crossplay["teams"]
+    return {(t["a"], t["b"]): t for t in teams} | {(t["b"], t["a"]): t for t in teams}
+
+
+def crossplay_matrix(crossplay: Row) -> list[list[str]]:
+    names, teams = [each["name"] for each in crossplay["agents"]], crossplay_teams(crossplay)
+    rows = [[printable(a), *(margin_label(teams[a, b]) for b in names)] for a in names]
+    return [["with", *map(printable, names)], *rows]
+
+
+def crossplay_gaps(crossplay: Row) -> list[list[str]]:
+    rows: list[Row] = [*crossplay["agents"], crossplay | {"name": "all"}]
+    keys = ("self_play", "cross_play", "gap")
+    cells = [[printable(row["name"]), *(margin_label(row[key]) for key in keys)] for row in rows]
+    return [["agent", "self-play", "cross-play", "gap"], *cells]
+
+
+def margin_label(estimate: Row) -> str:
+    return with_interval(estimate["margin"], estimate["ci95"], "+z.2f")
 
 
 def summary(tournament: Row) -> str:

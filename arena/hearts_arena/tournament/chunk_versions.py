@@ -7,7 +7,7 @@ import numpy as np
 from hearts_arena.tournament.games import Chunk
 from hearts_arena.tournament.plan import Plan
 from hearts_arena.tournament.schedule import Ints
-from hearts_arena.tournament.tally import AGENT_SUMS, UNKNOWN_WINS, lowest_wins
+from hearts_arena.tournament.tally import AGENT_SUMS, UNKNOWN_WINS, Tally, lowest_wins
 from hearts_env.game import MAX_DEALS
 
 CHUNK_VERSION = 3
@@ -18,7 +18,9 @@ Arrays = dict[str, Any]
 def upgraded(saved: Arrays, plan: Plan, chunk: Chunk) -> Arrays:
     """The arrays of a chunk's file, as the newest version has them."""
     if saved["version"] <= 2:
-        saved = saved | {"by_agent": _with_wins(saved["by_agent"], plan)}
+        empty = Tally.empty(*saved["by_agent"].shape[:2])
+        saved = saved | {"illegal": empty.illegal, "by_team": empty.by_team}
+        saved["by_agent"] = _with_wins(saved["by_agent"], plan)
     if saved["version"] == 1:
         saved = saved | _missing_from_version_1(saved, plan, chunk)
     return saved

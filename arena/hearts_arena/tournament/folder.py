@@ -38,7 +38,7 @@ class Folder:
     def __init__(self, path: AnyPath) -> None:
         self.path = Path(path)
         self._plan_file = self.path / "tournament.json"
-        self._chunks = self.path / "chunks"
+        self.chunks = self.path / "chunks"
 
     @contextmanager
     def claimed(
@@ -49,7 +49,7 @@ class Folder:
         self._identities = Identities(self.path, agents, objects)
         with locked(self.path):
             stored = self._check(plan)
-            if stored and any(self._chunks.glob("*.npz")):
+            if stored and self._holds_play():
                 self._identities.check(stored, plan)
                 plan = stored
             else:
@@ -57,8 +57,9 @@ class Folder:
                     self._plan_file,
                     json.dumps({"version": VERSION} | plan.to_dict(), indent=2) + "\n",
                 )
-            with file_errors("create", self._chunks):
-                self._chunks.mkdir(exist_ok=True)
+                self._identities.save()  # Moves may be saved long before the first chunk.
+            with file_errors("create", self.chunks):
+                self.chunks.mkdir(exist_ok=True)
             try:
                 yield plan
             finally:
@@ -66,7 +67,7 @@ class Folder:
 
     def versions(self) -> dict[tuple[str, str], str | None]:
         """By name and spec, the versions of the agents that any results here were played by."""
-        if not (self._plan_file.exists() and any(self._chunks.glob("*.npz"))):
+        if not (self._plan_file.exists() and self._holds_play()):
             return {}
         return {(each.name, each.spec): each.version for each in self._read_plan().entrants}
 
@@ -75,6 +76,7 @@ class Folder:
         with writing(self._file(played.chunk)) as file:
             records = np.frombuffer(played.records, np.uint8)
             np.savez_compressed(file, version=CHUNK_VERSION, records=records, **vars(played.tally))
+        played.chunk.moves_file(self.chunks).unlink(missing_ok=True)
 
     def find(self, plan: Plan, chunk: Chunk) -> Played | None:
         """A finished chunk. A damaged one counts as not played."""
@@ -120,16 +122,15 @@ class Folder:
         if not self._plan_file.exists():
             raise FileError(f"{self.path} is not a tournament's folder: it has no tournament.json.")
         plan = self._read_plan()
-        tally = Tally.empty(0, len(plan.entrants))
+        tally = plan.empty_tally()
         while (stop := plan.next_stop(tally)) > (start := tally.deals):
             tally = tally.extended(stop)
             for chunk in plan.chunks(start, stop):
-                tally.add(
-                    self._finished(plan, chunk).tally,
-                    chunk.start,
-                    plan.lineups[chunk.lineup].agents,
-                )
+                plan.count_in(tally, self._finished(plan, chunk))
         return plan, tally
+
+    def _holds_play(self) -> bool:
+        return any(self.chunks.glob("*.npz")) or any(self.chunks.glob("*.moves.json"))
 
     def _finished(self, plan: Plan, chunk: Chunk) -> Played:
         if played := self.find(plan, chunk):
@@ -159,7 +160,7 @@ class Folder:
         try:
             check_version(self._plan_file, found.pop("version"), VERSION)
             plan = Plan.from_dict(found)
-            next(plan.chunks(0, plan.next_stop(Tally.empty(0, len(plan.entrants)))))
+            next(plan.chunks(0, plan.next_stop(plan.empty_tally())))
         except FileError:
             raise
         except (ArithmeticError, AttributeError, KeyError, StopIteration, TypeError, ValueError):
@@ -167,7 +168,7 @@ class Folder:
         return plan
 
     def _file(self, chunk: Chunk) -> Path:
-        return self._chunks / f"{chunk.lineup}-{chunk.start:09}-{chunk.stop:09}.npz"
+        return self.chunks / f"{chunk.name}.npz"
 
 
 def _identity(plan: Plan) -> dict[str, object]:

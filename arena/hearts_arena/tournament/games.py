@@ -5,21 +5,36 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hearts_arena.tournament.answers import Answers
 from hearts_arena.tournament.recorder import Recorder
 from hearts_arena.tournament.schedule import Ints, Lineup
 from hearts_arena.tournament.tally import Outcomes, Tally, count_games
-from hearts_env import Agent, AgentError, HeartsError, Rules, Seating, Tables
+from hearts_env import (
+    Agent,
+    AgentError,
+    BadChoiceError,
+    FileError,
+    HeartsError,
+    Rules,
+    Seating,
+    StepResult,
+    Tables,
+    View,
+)
+from hearts_env.players import bad_move
 from hearts_env.records import to_json
 from hearts_env.support.clock import working_seconds
 from hearts_env.support.seeds import derive_rng
 
 TIMED_TABLES = 32
+NO_ACTION = -1
 
 
 class Chunk(NamedTuple):
@@ -28,6 +43,13 @@ class Chunk(NamedTuple):
     lineup: int
     start: int
     stop: int
+
+    @property
+    def name(self) -> str:
+        return f"{self.lineup}-{self.start:09}-{self.stop:09}"
+
+    def moves_file(self, folder: Path) -> Path:
+        return folder / f"{self.name}.moves.json"
 
 
 class Played(NamedTuple):
@@ -48,6 +70,9 @@ class Job:
     lineups: list[Lineup]
     records: bool
     threads: int = 1
+    substitutes: bool = False  # whether a random legal action replaces an illegal one
+    moves_folder: Path | None = None  # where slow chunks keep their moves
+    first_stream: int = 0
     versions: dict[str, str] = field(default_factory=dict)
     _timed: dict[int, float] = field(default_factory=dict)
 
@@ -96,7 +121,7 @@ class Games(Seating):
             seed=job.seed,
             episode=job.episode,
             autoreset=False,
-            streams=self.deal,
+            streams=job.first_stream + self.deal,
             threads=job.threads,
         )
         agents = [job.agents[agent] for agent in self.lineup.agents]
@@ -109,6 +134,8 @@ class Games(Seating):
                     self._seconds_each[place] = job.seconds_for_a_move(self.lineup.agents[place])
         super().__init__(tables, agents, self.seating, log=job.records)
         self.recorder = Recorder(self) if job.records else None
+        self._answers: Answers | None = None
+        self._substitutes = derive_rng(job.seed, "substitutes", chunk.lineup, chunk.start)
 
     def play_to_the_end(self) -> Outcomes:
         n, places = len(self.tables), range(len(self.agents))
@@ -118,8 +145,9 @@ class Games(Seating):
             totals, moons, queens, winners, np.zeros(n, np.int64), np.zeros(n, bool)
         )
         purpose = ("agent", self.chunk.lineup, self.chunk.start)
+        generators = [derive_rng(self.job.seed, *purpose, each) for each in places]
         try:
-            for result in self.play([derive_rng(self.job.seed, *purpose, each) for each in places]):
+            for result in self._play_and_keep_answers(generators):
                 if result.deal_ended.any():
                     totals += result.scores
                     moons += result.moons
@@ -140,10 +168,34 @@ class Games(Seating):
 
     def ask(self, agent: int, where: NDArray[np.bool_], rng: np.random.Generator) -> Ints:
         with self._answering_for(agent, where):
-            started = working_seconds()
-            actions = super().ask(agent, where, rng)
+            started, view = working_seconds(), self.view_for(agent, where)
+            if self._answers:
+                ask = partial(self.answer, agent, rng=rng)
+                actions = self._answers.to(agent, view, ask, self.agents[agent].rows_at_once)
+            else:
+                actions = self.answer(agent, view, rng)
         self.tally.seconds[agent] += working_seconds() - started
+        if self.job.substitutes and len(bad := np.flatnonzero(actions == NO_ACTION)):
+            actions[bad] = view[bad].random_actions(self._substitutes)
+            self.tally.illegal[agent] += len(bad)
         return actions
+
+    def answer(self, agent: int, view: View, rng: np.random.Generator) -> Ints:
+        """Each action is legal or, where one will be substituted, NO_ACTION."""
+        try:
+            actions = super().answer(agent, view, rng)
+        except BadChoiceError as error:
+            if not self.job.substitutes:
+                raise
+            actions = np.array(error.actions)
+        if not (self.job.substitutes or self._answers):
+            return actions  # The engine checks them.
+        mask = view.action_mask()
+        legal = (mask & (np.arange(mask.shape[1]) == actions[:, None])).any(1)
+        if not (self.job.substitutes or legal.all()):
+            row = int(legal.argmin())
+            raise AgentError(bad_move(view[row], int(actions[row])), row)
+        return np.where(legal, actions, NO_ACTION)
 
     def labels(self) -> list[tuple[list[str], dict[str, Any]]]:
         """Each game's agents by seat, and its place in the tournament."""
@@ -161,10 +213,23 @@ class Games(Seating):
             )
         ]
 
+    def _play_and_keep_answers(self, generators: list[np.random.Generator]) -> Iterator[StepResult]:
+        if self.job.moves_folder:
+            self._answers = Answers(self.chunk.moves_file(self.job.moves_folder), generators)
+            self.tally.seconds[:] += self._answers.seconds_before
+        try:
+            yield from self.play(generators)
+        except BaseException:
+            if self._answers:
+                self._answers.stop()
+            raise
+
     @contextmanager
     def _answering_for(self, place: int, where: NDArray[np.bool_]) -> Iterator[None]:
         try:
             yield
+        except FileError:
+            raise
         except (Exception, SystemExit) as error:
             row = error.row if isinstance(error, AgentError) else None
             failed = np.flatnonzero(where)[slice(None) if row is None else [row]]

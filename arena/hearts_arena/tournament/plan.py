@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from hearts_arena.tournament import statistics
-from hearts_arena.tournament.games import Chunk
+from hearts_arena.tournament.games import Chunk, Played
 from hearts_arena.tournament.schedule import Lineup, lineups
 from hearts_arena.tournament.tally import Tally, pairs_of
 from hearts_env import Rules
@@ -69,6 +71,22 @@ class Plan:
             for first in range(start, stop, size):
                 yield Chunk(index, first, min(first + size, stop))
 
+    def empty_tally(self) -> Tally:
+        teams = len(self.lineups) if self.format == "crossplay" else 0
+        return Tally.empty(0, len(self.entrants), teams)
+
+    def count_in(self, tally: Tally, played: Played) -> None:
+        """Add a finished chunk to the tournament's tally."""
+        chunk, part = played.chunk, played.tally
+        agents = self.lineups[chunk.lineup].agents
+        if self.format == "crossplay":
+            # The last pair is a partner and the opponent. Any first pair is the two partners, who
+            # share a score, so they have no margin and no duel.
+            tally.by_team[chunk.start : chunk.stop, chunk.lineup] = part.by_pair[:, -1, :2]
+            opposed = [len(agents) - 1 in pair for pair in pairs_of(len(agents))]
+            part = replace(part, by_pair=part.by_pair * np.array(opposed)[:, None])
+        tally.add(part, chunk.start, agents)
+
     def next_stop(self, tally: Tally) -> int:
         """How many deals to have played after the next stage: no more, once it is over.
 
@@ -103,13 +121,14 @@ class Plan:
         return cls(**values)
 
     def _widest(self, tally: Tally) -> float:
-        widths = []
-        for index, pair in enumerate(pairs_of(len(self.entrants))):
-            if any(set(pair) <= set(lineup.agents) for lineup in self.lineups):
-                games, margins, _ = tally.by_pair[:, index].T
-                width = statistics.ratio(margins, games).half_width
-                widths.append(math.inf if width is None else width)
-        return max(widths)
+        sums = tally.by_team
+        if self.format != "crossplay":
+            pairs = map(set, pairs_of(len(self.entrants)))
+            met = [any(pair <= set(each.agents) for each in self.lineups) for pair in pairs]
+            sums = tally.by_pair[:, met]
+        games, margins = sums.T[:2]
+        widths = [each.half_width for each in map(statistics.ratio, margins, games)]
+        return max(math.inf if width is None else width for width in widths)
 
 
 def tables_in_a_chunk(rules: Rules, episode: str, costs: list[float]) -> int:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from hearts_arena.reports.notebook import as_html
 from hearts_arena.reports.text import standings
 from hearts_arena.tournament import statistics
+from hearts_arena.tournament.crossplay import crossplay
 from hearts_arena.tournament.folder import Folder
 from hearts_arena.tournament.plan import Plan
 from hearts_arena.tournament.tally import AGENT_SUMS, UNITS, WHOLE, Tally, pairs_of, reversed_pair
@@ -73,6 +74,8 @@ class Results:
             row |= {"rating": ratings[number].value, "rating_ci95": ratings[number].interval}
             row["games"] = int(sums["games"].sum()) // WHOLE
             row["ms_per_decision"] = float(1000 * tally.seconds[number] / tally.decisions[number])
+            row["decisions"] = int(tally.decisions[number])
+            row["illegal"] = int(tally.illegal[number])
             rows.append(row)
         return rows
 
@@ -95,6 +98,11 @@ class Results:
                 points = float(self._tally.points_with[place]) / (WHOLE * row["games"])
                 row[key] = None if np.isnan(points) else points
         return rows
+
+    @cached_property
+    def crossplay(self) -> dict[str, Any] | None:
+        """In that format: each pair's margin as a team, and what a strange partner costs."""
+        return crossplay(self._plan, self._tally) if self._plan.format == "crossplay" else None
 
     @property
     def deals(self) -> dict[str, NDArray[Any]]:
@@ -121,7 +129,7 @@ class Results:
             "agents": self.agents,
             "pairs": self.pairs,
             "tournament": tournament,
-        }
+        } | ({"crossplay": self.crossplay} if self.crossplay else {})
 
     def _pair_sums(self) -> list[tuple[str, str, NDArray[np.int64]]]:
         entrants, numbers, found = self._plan.entrants, self._plan.numbers, []

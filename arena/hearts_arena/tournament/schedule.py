@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
-from itertools import combinations
+from itertools import combinations, combinations_with_replacement
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from hearts_env import Rules
 from hearts_env.support.seeds import derive_seed, scramble
 
-FORMATS = ("round-robin", "gauntlet", "solo", "mixed")
+FORMATS = ("round-robin", "gauntlet", "solo", "mixed", "crossplay")
 SEATINGS = ("all", "paired")
 MOST_SEATINGS = 32
 
@@ -19,9 +19,10 @@ Ints = NDArray[np.int64]
 
 @dataclass(frozen=True)
 class Lineup:
-    """Agents that share tables, and their style of seating: `all`, `paired`, `solo` or `mixed`.
+    """Agents that share tables, and their style of seating: `all`, `paired`, or a format's name.
 
     With `teams`, the first two styles give an agent whole teams, and the others pair strangers.
+    In `crossplay` the last agent holds every team but one, and the others share that.
     """
 
     agents: tuple[int, ...]
@@ -40,6 +41,8 @@ class Lineup:
         if self.style == "solo":
             return np.tile(1 - np.eye(self.players, dtype=np.int64), (len(deals), 1, 1))
         sides = self.teams or self.players
+        if self.style == "crossplay":
+            return np.tile(_partners(len(self.agents) - 1, self.players, sides), (len(deals), 1, 1))
         splits = np.tile(_splits(sides, even=self.style == "paired"), self.players // sides)
         wanted = 1 if self.style == "paired" else min(len(splits), MOST_SEATINGS // 2)
         # Splits are in order of size, so evenly spaced ones are a balanced sample. The start moves
@@ -49,11 +52,17 @@ class Lineup:
 
 
 def lineups(format: str, seatings: str, agents: list[int], rules: Rules) -> list[Lineup]:
-    """`agents` are in the order of the arguments, since the first may be the one on trial."""
+    """`agents` are in the order of the arguments, since the first may be the one on trial, and the
+    last the opponent of cross-play.
+    """
     first, *field = agents
     table = rules.players, rules.teams
     if format == "mixed":
         return [Lineup(tuple(sorted(agents)), "mixed", *table)]
+    if format == "crossplay":
+        *partners, against = agents
+        teams = combinations_with_replacement(sorted(partners), 2)
+        return [Lineup((*sorted({*team}), against), format, *table) for team in teams]
     if format == "solo":
         return [Lineup((first, other), "solo", *table) for other in sorted(field)]
     pairs = combinations(sorted(agents), 2)
@@ -71,6 +80,18 @@ def _splits(players: int, even: bool) -> Ints:
         if 2 * size < players or side[0] == 0
     ]
     return np.array([[seat in side for seat in range(players)] for side in sides], np.int64)
+
+
+def _partners(partners: int, players: int, sides: int) -> Ints:
+    """One or two partners as each team in turn, and in either order."""
+    place, team = np.divmod(np.arange(players), sides)
+    return np.array(
+        [
+            np.where(team == side, (place + first) % partners, partners)
+            for side in range(sides)
+            for first in range(partners)
+        ]
+    )
 
 
 def _rotations(agents: int, players: int, deals: Ints, seed: int) -> Ints:

@@ -67,6 +67,12 @@ def ratio(sums: Ints, counts: Ints, unit: int = 1) -> Estimate:
     return Estimate(value / unit, (scatter * deals / (deals - 1)) ** 0.5 / total / unit, deals)
 
 
+def mean(values: Floats) -> Estimate:
+    """Of one value for each deal, match or seed."""
+    error = float(values.std(ddof=1)) / len(values) ** 0.5 if len(values) > 1 else None
+    return Estimate(float(values.mean()), error, len(values))
+
+
 def rate_interval(hits: Floats, trials: Ints, one_deal: float) -> list[float] | None:
     """For the rate `hits / trials`, of which each deal or match has a share from 0 to 1.
 

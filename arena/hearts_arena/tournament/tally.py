@@ -47,9 +47,11 @@ class Tally:
     decisions: Ints  # (agents,)
     points_with: NDArray[np.float64]  # (agents, agents): the first's, in games that seat both
     cut_off: Ints  # (): how many games
+    illegal: Ints  # (agents,): the choices that were replaced by legal ones
+    by_team: Ints  # (deals, lineups of cross-play, 2): the games, and the team's margin in them
 
     @classmethod
-    def empty(cls, deals: int, agents: int) -> "Tally":
+    def empty(cls, deals: int, agents: int, teams: int = 0) -> "Tally":
         return cls(
             np.zeros((deals, agents, len(AGENT_SUMS)), np.int64),
             np.zeros((deals, len(pairs_of(agents)), len(PAIR_SUMS)), np.int64),
@@ -57,6 +59,8 @@ class Tally:
             np.zeros(agents, np.int64),
             np.zeros((agents, agents)),
             np.zeros((), np.int64),
+            np.zeros(agents, np.int64),
+            np.zeros((deals, teams, 2), np.int64),
         )
 
     @staticmethod
@@ -69,7 +73,8 @@ class Tally:
         return len(self.by_agent)
 
     def extended(self, deals: int) -> "Tally":
-        longer = Tally.empty(deals, len(self.seconds))
+        longer = Tally.empty(deals, len(self.seconds), self.by_team.shape[1])
+        longer.by_team[: self.deals] = self.by_team
         longer.add(self, 0, tuple(range(len(self.seconds))))
         return longer
 
@@ -81,6 +86,7 @@ class Tally:
         self.decisions[list(agents)] += part.decisions
         self.points_with[np.ix_(agents, agents)] += part.points_with
         self.cut_off[...] += part.cut_off
+        self.illegal[list(agents)] += part.illegal
         for index, (a, b) in enumerate(combinations(agents, 2)):
             sums = part.by_pair[:, index]
             self.by_pair[span, places.index((min(a, b), max(a, b)))] += (

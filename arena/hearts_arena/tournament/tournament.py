@@ -7,7 +7,7 @@ from dataclasses import KW_ONLY, dataclass, fields, replace
 from typing import Any
 
 import hearts_env
-from hearts_arena.names import named, spec_text
+from hearts_arena.names import distinct, named, spec_text
 from hearts_arena.reports import text
 from hearts_arena.reports.files import write_reports
 from hearts_arena.tournament.folder import Folder
@@ -26,6 +26,7 @@ from hearts_env.support.files import AnyPath
 from hearts_env.support.machine import memory_bytes, usable_cores
 from hearts_env.support.options import (
     FLAG,
+    TEXT,
     check_options,
     choice,
     option,
@@ -41,6 +42,7 @@ __all__ = ["OPTIONS", "Tournament"]
 
 VERSION = 1
 DEFAULT_DEALS = 1000
+OPPONENT = "heuristic"
 DEFAULT_PRECISION_CAP = 1_000_000
 
 _LENGTHS = {"deals", "matches"}
@@ -67,7 +69,10 @@ class Tournament:
         "round-robin",
         choice(*FORMATS),
         "Every pair plays, or the first agent against each other one, or the first alone against "
-        "copies of each, or different agents share a table.",
+        "copies of each, or different agents share a table, or every pair plays as partners.",
+    )
+    against: str | None = option(
+        None, optional(TEXT), f"The opponent of every pair in crossplay. By default {OPPONENT}."
     )
     seatings: str = option(
         "all", choice(*SEATINGS), "Every seating of a pair, or one even split and its complement."
@@ -82,6 +87,11 @@ class Tournament:
     )
     seed: int = option(0, whole(0, MAX_SEED), "Fixes the cards and the agents' luck.")
     records: bool = option(False, FLAG, "Also save every game, as records.jsonl in the folder.")
+    on_illegal: str = option(
+        "raise",
+        choice("raise", "substitute"),
+        "An illegal choice stops play, or is replaced by a random legal one and counted.",
+    )
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "agents", named(self.agents))
@@ -89,7 +99,11 @@ class Tournament:
         check_options(self)
         if self.deals is not None and self.matches is not None:
             raise HeartsError("deals and matches both set the length. Give one of them.")
-        if self.format in ("solo", "mixed") and self.seatings != "all":
+        if self.format == "crossplay" and not variant(self.rules).teams:
+            raise HeartsError("crossplay pairs agents as partners. Add --variant partnership.")
+        if self.format != "crossplay" and self.against is not None:
+            raise HeartsError("against names the opponent in crossplay. Add --format crossplay.")
+        if self.format in ("solo", "mixed", "crossplay") and self.seatings != "all":
             raise HeartsError(
                 f"seatings do not apply to the format {self.format!r}. Leave them out."
             )
@@ -132,6 +146,9 @@ class Tournament:
             progress: show a progress bar on standard error.
         """
         where, specs = Workers(workers, ray), named(self.agents)
+        if self.format == "crossplay":
+            against = self.against or OPPONENT
+            specs[distinct([*specs, against])[-1]] = against
         if self.records and out is None:
             raise HeartsError("records need a folder to go in. Give one with --out.")
         self._mention_idle_rules()
@@ -154,7 +171,12 @@ class Tournament:
                 plan.rules, plan.episode, plan.seed, names, seated, plan.lineups, plan.records
             )
             job.versions.update({each.name: each.version for each in plan.entrants if each.version})
-            job = replace(job, threads=usable_cores()) if where.here else job
+            job = replace(
+                job,
+                threads=usable_cores() if where.here else 1,
+                substitutes=self.on_illegal == "substitute",
+                moves_folder=folder.chunks.resolve() if folder and ray is None else None,
+            )
             with in_use, where.doing(job) as play:
                 tally, chunks = _play_stages(plan, play, folder, progress)
             results = Results(plan, tally)
@@ -229,12 +251,12 @@ def _rule_options(*tables: object) -> dict[str, Any]:
 def _play_stages(
     plan: Plan, play: Mapper[Chunk, Played], folder: Folder | None, progress: bool
 ) -> tuple[Tally, list[Chunk]]:
-    tally, done = Tally.empty(0, len(plan.entrants)), list[Chunk]()
+    tally, done = plan.empty_tally(), list[Chunk]()
     games = [lineup.games_per_deal for lineup in plan.lineups]
 
     def add(played: Played) -> int:
         chunk = played.chunk
-        tally.add(played.tally, chunk.start, plan.lineups[chunk.lineup].agents)
+        plan.count_in(tally, played)
         done.append(chunk)
         return played.tally.deals * games[chunk.lineup]
 

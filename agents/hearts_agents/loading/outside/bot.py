@@ -12,11 +12,11 @@ import numpy as np
 from hearts_agents.loading.outside.files import NamedFile, files_named, fingerprint
 from hearts_agents.loading.outside.process import LineProcess, ProcessError
 from hearts_agents.options import Ints
-from hearts_env import Agent, AgentError, HeartsError, Rules, View
+from hearts_env import Agent, AgentError, BadChoiceError, HeartsError, Rules, View
 from hearts_env.game import changed_options
-from hearts_env.support.checks import brief, number
+from hearts_env.players import ask_by_name
+from hearts_env.support.checks import brief, number, whole_number
 from hearts_env.support.files import parse_value
-from hearts_env.tables import turn_fields
 
 PROTOCOL = 1
 TIMEOUT_VARIABLE = "HEARTS_BOT_TIMEOUT"
@@ -28,6 +28,7 @@ class OutsideBot(Agent):
     """A command that answers batches of views. It is not asked about forced moves."""
 
     cost = 200.0
+    _retries = 0
 
     def __init__(self, command: str) -> None:
         try:
@@ -71,34 +72,33 @@ class OutsideBot(Agent):
         seconds = max(self._timeout, DEFAULT_TIMEOUT / 3)
         greeting = self._ask(hello | {"options": options}, "name", seconds)
         self._rules, self.remembers = rules, greeting.get("remembers") is True
+        self.rows_at_once = self._wish(greeting, "most_views", VIEWS_PER_REQUEST, least=1)
+        self._retries = self._wish(greeting, "retries", 0, least=0)
         for index in intact:
             if not self._files[index].is_intact():  # It has started that file afresh, as a log.
                 del self._files[index]
 
     def act(self, view: View, rng: np.random.Generator) -> Ints:
         self.prepare(view.rules)
-        mask = view.action_mask()
-        actions, asked = mask.argmax(1), np.flatnonzero(mask.sum(1) > 1)
-        for start in range(0, len(asked), VIEWS_PER_REQUEST):
-            rows = asked[start : start + VIEWS_PER_REQUEST]
-            views = turn_fields(view[rows], self.remembers)
+
+        def ask(views: list[dict[str, Any]], rows: list[int]) -> list[str]:
             request = {"views": views, "seed": int(rng.integers(2**31))}
-            answers = self._ask(request, "actions", self._timeout, int(rows[0]))["actions"]
+            answers = self._ask(request, "actions", self._timeout, rows[0])["actions"]
             if not isinstance(answers, list) or len(answers) != len(rows):
                 raise self._failure(f"answered {len(rows)} views with {brief(answers)}", rows[0])
-            for row, answer in zip(rows, answers, strict=True):
-                try:
-                    actions[row] = view.rules.parse_action(
-                        answer if isinstance(answer, str) else None
-                    )
-                except HeartsError:
-                    raise self._failure(
-                        f"answered {brief(answer)}, which is no action", row
-                    ) from None
-                if not mask[row, actions[row]]:
-                    reason = view[row].why_illegal(int(actions[row]))
-                    raise self._failure(f"chose {answer}, which is illegal: {reason}", row)
-        return actions
+            return [each if isinstance(each, str) else brief(each) for each in answers]
+
+        try:
+            return ask_by_name(
+                view,
+                ask,
+                who=self._name,
+                earlier=self.remembers,
+                at_once=self.rows_at_once,
+                retries=self._retries,
+            )
+        except BadChoiceError as error:
+            raise BadChoiceError(f"{error}{_last_words(self._process)}", error.actions) from None
 
     def close(self) -> None:
         if self._process is not None:
@@ -125,19 +125,22 @@ class OutsideBot(Agent):
             said = brief(line.decode(errors="replace").strip())
             raise self._failure(f'wrote {said}, not a JSON object with "{key}"', row) from None
 
-    def _failure(self, what: str, row: int | np.integer[Any] | None) -> AgentError:
+    def _wish(self, greeting: dict[str, Any], key: str, default: int, least: int) -> int:
+        try:
+            return whole_number(key, greeting.get(key, default), least, VIEWS_PER_REQUEST)
+        except HeartsError as error:
+            raise self._failure(f"sent a bad greeting: {str(error).rstrip('.')}", None) from None
+
+    @property
+    def _name(self) -> str:
+        return f"The bot `{shlex.join(self._command)}`"
+
+    def _failure(self, what: str, row: int | None) -> AgentError:
         process, self._process = self._process, None
-        message = f"The bot `{shlex.join(self._command)}` {what}."
         if process is not None:
             process.close(politely=False)
-            tail = process.error_tail
-            message += (
-                f" Its standard error ended with:\n{tail}"
-                if tail
-                else " Its standard error was empty."
-            )
         self.close()
-        return AgentError(message, row=None if row is None else int(row))
+        return AgentError(f"{self._name} {what}.{_last_words(process)}", row)
 
     def _local_command(self) -> list[str]:
         """On a machine without the files that the command names, it runs on copies of them."""
@@ -150,3 +153,11 @@ class OutsideBot(Agent):
                 copy.chmod(file.mode)
                 command[index] = str(copy)
         return command
+
+
+def _last_words(process: LineProcess | None) -> str:
+    if process is None:
+        return ""
+    if tail := process.error_tail:
+        return f" Its standard error ended with:\n{tail}"
+    return " Its standard error was empty."
