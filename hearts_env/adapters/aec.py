@@ -57,12 +57,17 @@ class HeartsEnv(Stored, AECEnv):  # type: ignore[misc]
         self.observation_spaces = {agent: observation_and_mask(self.tables) for agent in agents}
         self.state_space = box(state_parts(rules))
         self.agents = list[str]()
+        self._no_rewards = dict.fromkeys(agents, 0.0)
         self._started = False
         self._substitutes = np.random.default_rng()
 
     def __copy__(self) -> "HeartsEnv":
         """A shallow copy would share the table, and stepping one would break the other."""
         return copy.deepcopy(self)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._no_rewards = dict.fromkeys(state["possible_agents"], 0.0)
+        super().__setstate__(state)
 
     def observation_space(self, agent: str) -> spaces.Dict:
         return self.observation_spaces[agent]
@@ -76,8 +81,7 @@ class HeartsEnv(Stored, AECEnv):  # type: ignore[misc]
         if seed is not None and self._illegal.substitute:
             self._substitutes = np.random.default_rng(seed)
         self.agents = list(self.possible_agents)
-        self.rewards = dict.fromkeys(self.agents, 0.0)
-        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.rewards, self._cumulative_rewards = self._no_rewards.copy(), self._no_rewards.copy()
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
         self.infos = {agent: dict(_NO_INFO) for agent in self.agents}
@@ -87,28 +91,28 @@ class HeartsEnv(Stored, AECEnv):  # type: ignore[misc]
 
     def observe(self, agent: str) -> Observation:
         """What `agent` may know. Its mask is empty unless it is to act."""
-        self._check_started()
-        if agent not in self._seats:
+        if not (self._started and agent in self._seats):
+            self._check_started()
             one_of("agent", agent, self._seats)
-        if self._seats[agent] == self._to_act:
-            observation, mask = self.tables.look()
-        else:
-            observation = self.tables.observe(self._seats[agent])[0].astype(np.float32)
-            mask = np.zeros(len(self.rules.action_names), np.int8)
-        return {"observation": observation, "action_mask": mask}
+        return self.tables.look(self._seats[agent])
 
     def step(self, action: Any) -> None:
         """Take an action, by index or by name. After the end, each agent steps once with None."""
-        self._check_started()
         if not self.agents:
+            self._check_started()
             raise HeartsError("The episode is over. Call reset() to start another.")
         agent = self.agent_selection
         if self.terminations[agent] or self.truncations[agent]:
             self._was_dead_step(action)
             return
-        result = self._take(agent, action)
+        if isinstance(action, np.ndarray) and action.size == 1:
+            action = action.item()
+        try:
+            result = self.tables.take_turn(self.rules.parse_action(action))
+        except IllegalActionError as error:
+            result = self._substitute(agent, error)
         self._cumulative_rewards[agent] = 0.0
-        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self.rewards = self._no_rewards.copy()
         if result is not None:
             self.rewards.update(zip(self.agents, result.rewards[0].tolist(), strict=True))
             self._accumulate_rewards()
@@ -129,13 +133,8 @@ class HeartsEnv(Stored, AECEnv):  # type: ignore[misc]
     def close(self) -> None:
         """There is nothing to release."""
 
-    def _take(self, agent: str, action: Any) -> StepResult | None:
-        if isinstance(action, np.ndarray) and action.size == 1:
-            action = action.item()
-        try:
-            return self.tables.take_turn(self.rules.parse_action(action))
-        except IllegalActionError as error:
-            self._illegal.excuse(error)
+    def _substitute(self, agent: str, error: IllegalActionError) -> StepResult | None:
+        self._illegal.excuse(error)
         info = self.infos[agent]
         self.infos = self.infos | {agent: info | {"illegal_actions": info["illegal_actions"] + 1}}
         return self.tables.take_turn(int(self.tables.view().random_actions(self._substitutes)[0]))
@@ -143,20 +142,21 @@ class HeartsEnv(Stored, AECEnv):  # type: ignore[misc]
     def _record_deal(self, result: StepResult) -> None:
         self.terminations = dict.fromkeys(self.agents, bool(result.terminated[0]))
         self.truncations = dict.fromkeys(self.agents, bool(result.truncated[0]))
+        sheet = (result.scores, result.totals, result.moons, result.winners)
+        scores, totals, moons, winners = (each[0].tolist() for each in sheet)
         self.infos = {
             agent: {
-                "score": int(result.scores[0, seat]),
-                "total": int(result.totals[0, seat]),
-                "moons": self.infos[agent]["moons"] + int(result.moons[0, seat]),
-                "won": int(result.winners[0, seat]),
+                "score": scores[seat],
+                "total": totals[seat],
+                "moons": self.infos[agent]["moons"] + moons[seat],
+                "won": int(winners[seat]),
                 "illegal_actions": self.infos[agent]["illegal_actions"],
             }
             for agent, seat in self._seats.items()
         }
 
     def _select_agent(self) -> None:
-        self._to_act = self.tables.to_act
-        self.agent_selection = self.possible_agents[self._to_act]
+        self.agent_selection = self.possible_agents[self.tables.to_act]
         if self.render_mode == "human":
             self.render()
 

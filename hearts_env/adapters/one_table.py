@@ -5,57 +5,54 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hearts_env.engine.backends.batch import ACCEPTED
-from hearts_env.engine.layout import layout_of
-from hearts_env.engine.rules.rewards import StepResult, empty_result
+from hearts_env.engine.backends.stepper import HAS_RESULT, REFRESH, REFUSED
+from hearts_env.engine.rules.rewards import StepResult
 from hearts_env.game.rules import Rules
 from hearts_env.tables.encodings import DefaultEncoding
 from hearts_env.tables.tables import Tables
+
+_BUFFERS_IN_OLDER_PICKLES = ("_result", "_observation", "_mask")
 
 
 class OneTable(Tables):
     """Keeps the seat to act, its observation and its mask up to date after every change."""
 
-    # These are bound to this very batch, so they stay out of the state that is copied or stored.
-    __slots__ = ("_result", "_script", "_seat", "_step")
+    # The stepper is bound to this batch, so it stays out of the state that is copied or stored.
+    __slots__ = ("_stepper",)
 
     def __init__(self, rules: Rules, **settings: Any) -> None:
-        self._observation = np.empty((1, layout_of(rules).size), np.int8)
-        self._mask = np.empty((1, len(rules.action_names)), np.bool_)
         super().__init__(rules, 1, autoreset=False, threads=1, **settings)
-        self._bind()
 
     def reset(self, **arguments: Any) -> None:
         super().reset(**arguments)
         self._refresh()
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__({name: state[name] for name in state if name != "_result"})
-        self._bind()
+        kept = state.keys() - _BUFFERS_IN_OLDER_PICKLES
+        super().__setstate__({name: state[name] for name in state if name in kept})
+        self._refresh()
 
     def take_turn(self, action: int) -> StepResult | None:
         """Step, and return the result if the step paid a reward or ended a deal."""
         if self._memory is not None:
             return self._advance(np.array([action]), None)
-        result, self._script[0, 0] = self._result, action
-        if self._step() != ACCEPTED:
+        outcome = self._stepper.step(action)
+        if outcome == REFUSED:
             raise self._refusal(0, action)
-        self.to_act = self._seat.item()
-        if not (result.deal_ended[0] or (self.pay == "trick" and result.rewards.any())):
+        if outcome < HAS_RESULT:
+            self.to_act = outcome
             return None
-        self._bind()
-        return self._after(result)
+        return self._after(self._stepper.take_result())
 
-    def look(self) -> tuple[NDArray[np.float32], NDArray[np.int8]]:
-        """The observation and the mask of the seat to act, in new arrays."""
-        default = type(self.encoding) is DefaultEncoding
-        observation = self._observation if default else self.observe()
-        return observation[0].astype(np.float32), self._mask[0].astype(np.int8)
-
-    def _bind(self) -> None:
-        self._result, self._script = empty_result(1, self.rules.players), np.zeros((1, 1), np.int64)
-        self._seat = self._batch["seat"]
-        self._step = self._batch.stepper(self._script, self._result, self._mask, self._observation)
+    def look(self, seat: int) -> dict[str, NDArray[Any]]:
+        """Return a seat's observation and mask in new arrays."""
+        stepper, acts = self._stepper, seat == self.to_act
+        if type(self.encoding) is not DefaultEncoding:
+            observation = self.observe(seat)[0].astype(np.float32)
+        else:
+            observation = stepper.observation.copy() if acts else stepper.observation_of(seat)
+        mask = stepper.mask.copy() if acts else np.zeros(len(stepper.mask), np.int8)
+        return {"observation": observation, "action_mask": mask}
 
     def _after(self, result: StepResult) -> StepResult:
         super()._after(result)
@@ -63,6 +60,6 @@ class OneTable(Tables):
         return result
 
     def _refresh(self) -> None:
-        self.to_act = int(self.seat[0])
-        self._batch.observe(None, self._observation)
-        self._batch.action_mask(self._mask)
+        if not hasattr(self, "_stepper"):
+            self._stepper = self._batch.stepper()
+        self.to_act = self._stepper.step(REFRESH)

@@ -205,10 +205,9 @@ class Rules(Stored):
 
     def parse_action(self, action: object) -> int:
         """The index of an action that is given by name (`"qs"`, `"bid 3"`) or by index."""
-        last = len(self.action_names) - 1
-        if isinstance(action, _WHOLE_NUMBERS) and not isinstance(action, bool):
-            if 0 <= int(action) <= last:
-                return int(action)
+        if isinstance(action, _WHOLE_NUMBERS) and type(action) is not bool:
+            if 0 <= (index := int(action)) < len(self.action_names):
+                return index
         elif isinstance(action, str):
             if action in self._actions:
                 return self._actions[action]
@@ -216,6 +215,7 @@ class Rules(Stored):
                 return self._actions[spelling]
             with suppress(HeartsError):
                 return parse_card(action)
+        last = len(self.action_names) - 1
         raise MalformedActionError(
             f"{brief(action)} is not an action. Give a whole number from 0 to {last}, "
             f"or a name from '2C' to {self.action_names[last]!r}."

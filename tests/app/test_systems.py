@@ -4,9 +4,7 @@ import errno
 import fcntl
 import gzip
 import os
-import sys
 import threading
-import time
 from pathlib import Path
 
 import pytest
@@ -95,16 +93,3 @@ def test_a_save_waits_for_a_reader_as_windows_demands(monkeypatch, tmp_path):
     with pytest.raises(FileError, match=r"Access is denied\. Close any program"):
         files.write_whole(tmp_path / "metrics", "second")
     assert [each.read_text() for each in tmp_path.iterdir()] == ["first"]
-
-
-def test_a_coarse_clock_on_windows_does_not_make_work_look_like_a_stall(monkeypatch):
-    from hearts_env.engine.backends.numba import threads
-
-    monkeypatch.setattr(sys, "platform", "win32")
-    monkeypatch.setattr(time, "thread_time", lambda: 0.015625)  # between two of its ticks
-    monkeypatch.setattr(threads._pool, "lend", lambda helper, job: None)
-    monkeypatch.setattr(threads._pool, "resting_until", 0)
-    now = [100.0]
-    monkeypatch.setattr(time, "perf_counter", lambda: now[0])
-    threads.share(lambda shares: now.insert(0, 100.005), 100, 1.0, 2)
-    assert threads._pool.resting_until == 0

@@ -59,7 +59,8 @@ def test_both_back_ends_play_the_same_games(index, rules, rng):
 def test_two_threads_play_the_same_games_as_one(name, rng, monkeypatch):
     monkeypatch.setattr(threads, "WORK_FOR_A_THREAD", 0.1)
     monkeypatch.setattr(threads, "WORK_IN_A_CLAIM", 0.1)
-    monkeypatch.setattr(threads, "REST_FOR_A_STALL", 0)
+    monkeypatch.setattr(threads, "REST_FOR_A_LOSS", 0)
+    monkeypatch.setattr(threads._pool, "resting_until", 0)
     pair = [Tables(name, 33, seed=0, episode="match", backend="numba", threads=t) for t in (1, 2)]
     assert_same_games(*pair, rng, steps=121)
 

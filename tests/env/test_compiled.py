@@ -4,7 +4,6 @@ import os
 import pickle
 import subprocess
 import sys
-import time
 from contextlib import suppress
 
 import numpy as np
@@ -156,24 +155,3 @@ def test_threaded_tables_leave_torchs_threads_alone():
         "hearts_env.Tables('standard', 4096, threads=2).play_out(); print(torch.get_num_threads())"
     )
     assert python(code, ROOT) == "1"
-
-
-def test_a_helper_thread_that_never_runs_holds_nothing_up(monkeypatch):
-    from hearts_env.engine.backends.numba import threads
-
-    lent = []
-    monkeypatch.setattr(threads._pool, "lend", lambda helpers, job: lent.append(helpers))
-    monkeypatch.setattr(threads._pool, "resting_until", 0)
-    starved, alone = (Tables("standard", 2048, seed=0, threads=t).play_out() for t in (2, 1))
-    assert (lent, starved.scores.tolist()) == ([1], alone.scores.tolist())
-
-
-def test_helpers_rest_after_the_caller_was_kept_waiting(monkeypatch):
-    from hearts_env.engine.backends.numba import threads
-
-    lent = []
-    monkeypatch.setattr(threads._pool, "lend", lambda helpers, job: lent.append(helpers))
-    monkeypatch.setattr(threads._pool, "resting_until", 0)
-    threads.share(lambda shares: time.sleep(0.05), 100, 1.0, 2)
-    threads.share(lambda shares: None, 100, 1.0, 2)
-    assert lent == [1]

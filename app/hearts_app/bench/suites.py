@@ -12,6 +12,7 @@ from hearts_env import Tables, variant_names
 from hearts_env.support.machine import usable_cores
 
 SIZES = (1, 16, 256, 4096, 65_536, 1_000_000)
+SIZES_FOR_THREADS = (256, 1024, 2048, 4096, 16_384, 65_536)
 
 
 @dataclass(frozen=True)
@@ -118,6 +119,21 @@ def sizes() -> Suite:
         for b in backends
     )
     return Suite(works, notes=(*notes, *memory))
+
+
+def threads() -> Suite:
+    works = [
+        Work(
+            f"tables: {tables:,}, {label}",
+            "decisions/s",
+            partial(ours.decisions, "numba", 2, tables=tables, how=how),
+            partial(ours.decisions, "numba", 1, tables=tables, how=how),
+            {"tables": tables, "how": how},
+        )
+        for how, label in {"plain": "three calls", "one call": "one call"}.items()
+        for tables in SIZES_FOR_THREADS
+    ]
+    return Suite(works, "one thread", ("Each row is two threads against one.",))
 
 
 def gymnasium() -> Suite:

@@ -6,7 +6,7 @@ import json
 from hearts_app.commands.options import Commands, whole_flag
 from hearts_env.support.checks import number, one_of, whole_number
 
-SUITES = ("openspiel", "variants", "sizes", "gymnasium", "training", "users")
+SUITES = ("openspiel", "variants", "sizes", "threads", "gymnasium", "training", "users")
 
 
 def add_to(commands: Commands) -> None:
@@ -18,6 +18,7 @@ def add_to(commands: Commands) -> None:
         "  openspiel  the standard game against OpenSpiel's, alternating between the two\n"
         "  variants   each variant against the standard game\n"
         "  sizes      from 1 table to 1,000,000\n"
+        "  threads    two threads against one, at several batch sizes\n"
         "  gymnasium  the vector environment against SyncVectorEnv\n"
         "  training   the share of default training that the engine takes\n"
         "  users      environments, agents and training, as users call them",

@@ -1,17 +1,19 @@
 """`Batch`: the state of many tables, and what a back end must be able to do with it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hearts_env.engine.backends.stepper import HAS_RESULT, REFRESH, REFUSED, Stepper
 from hearts_env.engine.layout import Layout
 from hearts_env.engine.programs import NO_PLAYERS, Program, Seated
 from hearts_env.engine.rules.rewards import StepResult
 from hearts_env.engine.spec import Spec
+from hearts_env.engine.state import NOBODY
 
 ACCEPTED = -1
 
@@ -72,11 +74,11 @@ class Batch(ABC):
         With `check`, a table that refuses its first action is returned, and nothing changes.
         """
 
-    def stepper(
-        self, script: Ints, result: StepResult, mask: Flags, observation: Bytes
-    ) -> Callable[[], int]:
-        """`advance` with these very arrays, for calling many times."""
-        return partial(self.advance, script, None, result, NO_PLAYERS, mask, observation)
+    def stepper(self) -> Stepper:
+        """For a batch of one table."""
+        stepper = Stepper(self.spec, self.layout)
+        stepper.step = partial(self._step_one, stepper)
+        return stepper
 
     @abstractmethod
     def load_players(self, programs: Sequence[Program | None]) -> Any:
@@ -108,6 +110,15 @@ class Batch(ABC):
 
     @abstractmethod
     def observe_packed(self, seats: Ints | None, masks: Ints, numbers: Bytes) -> None: ...
+
+    def _step_one(self, stepper: Stepper, action: int) -> int:
+        result = stepper.result
+        if action != REFRESH and self.advance(np.array([[action]]), None, result) != ACCEPTED:
+            return REFUSED
+        seats = None if stepper.seat[0] == NOBODY else stepper.seat.copy()
+        stepper.observation[:] = self.observe(seats, None)[0]
+        stepper.mask[:] = self.action_mask(None)[0]
+        return self["seat"].item() + HAS_RESULT * bool(result.deal_ended[0] or result.rewards.any())
 
     def _twin(self, **changes: Any) -> Self:
         twin = object.__new__(type(self))

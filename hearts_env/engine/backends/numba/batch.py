@@ -9,9 +9,10 @@ import numpy as np
 from numba import types
 from numpy.typing import NDArray
 
-from hearts_env.engine.backends.batch import ACCEPTED, Batch, Bytes, Flags, Ints
+from hearts_env.engine.backends.batch import Batch, Bytes, Flags, Ints
 from hearts_env.engine.backends.numba import entries, kernels, records, threads
 from hearts_env.engine.backends.numba.compiler import compile_entry, compile_kernel
+from hearts_env.engine.backends.stepper import Stepper
 from hearts_env.engine.constants import Constants
 from hearts_env.engine.layout import Layout
 from hearts_env.engine.programs import NO_PLAYERS, RATING, Kind, Program, Seated
@@ -20,8 +21,9 @@ from hearts_env.engine.spec import Spec
 from hearts_env.engine.state import FIELDS
 from hearts_env.support.errors import HeartsError
 
-# The rough microseconds for one table, which decide how many threads are worth waking.
-STEP_COST, OBSERVATION_COST, PLAYOUT_COST = 0.05, 0.08, 1.5
+# The rough microseconds for one table, which decide how many threads are worth waking. A step
+# and an observation count alike, so that both calls leave each table in the same core's cache.
+STEP_COST, OBSERVATION_COST, PLAYOUT_COST = 0.035, 0.035, 1.5
 
 _EVERY_TABLE, _NO_NUMBERS = np.zeros(0, np.bool_), np.zeros(0, np.int64)
 _NO_MASK, _NO_OBSERVATION = np.zeros((0, 0), np.bool_), np.zeros((0, 0), np.int8)
@@ -40,13 +42,9 @@ class _Code:
             self.compiled[function] = compile_kernel(function, arguments)
         return self.compiled[function]
 
-    def share(self, function: Any, rows: int, cost: float, most: int, *arguments: Any) -> None:
-        shares = threads.alone(rows)
-        kernel = self.kernel(function, shares, *arguments)
-        if most > 1 and (wanted := threads.threads_for(rows, cost, most)) > 1:
-            threads.share(kernel, rows, cost, wanted, *arguments)
-        else:
-            kernel(shares, *arguments)
+    def share(self, function: Any, rows: int, cost: float, most: int, *arguments: Any) -> Any:
+        kernel = self.compiled.get(function) or self.kernel(function, threads.alone(0), *arguments)
+        return threads.share(kernel, rows, cost, most, *arguments)
 
 
 _code_for = cache(_Code)
@@ -101,25 +99,18 @@ class NumbaBatch(Batch):
             cost = seated.players.cost
             if seated.players.editable:
                 seated.players.load(seated.players.editable)
-        shares, check = threads.alone(self.size), check and script.size > 0
-        kernel = self._code.kernel(kernels.advance, shares, check, *arguments)
         cost += STEP_COST * script.shape[1] + OBSERVATION_COST * (observation is not None)
-        if self.threads == 1 or (wanted := threads.threads_for(self.size, cost, self.threads)) < 2:
-            return kernel(shares, check, *arguments)
-        # No thread may start before every action is known to be legal.
-        refused = kernel(threads.alone(0), check, *arguments)
-        if refused == ACCEPTED:
-            threads.share(kernel, self.size, cost, wanted, False, *arguments)
-        return refused
+        check = check and script.size > 0
+        return self._code.share(kernels.advance, self.size, cost, self.threads, check, *arguments)
 
-    def stepper(
-        self, script: Ints, result: StepResult, mask: Flags, observation: Bytes
-    ) -> Callable[[], int]:
-        given = self._for_advance(script, None, result, NO_PLAYERS, mask, observation)
-        arguments = (threads.alone(self.size), True, *given)
-        kernel: Any = self._code.kernel(kernels.advance, *arguments)
-        # Numba's look at the arguments' types takes five times as long as a lone table's step.
-        return partial(kernel.get_overload(kernel.signatures[0]), *arguments)
+    def stepper(self) -> Stepper:
+        stepper = Stepper(self.spec, self.layout)
+        addresses = self._observer(), self._layout.address
+        arguments = (self._spec.array, self._tables, stepper.record, *addresses)
+        kernel: Any = self._code.kernel(kernels.step_one, *arguments, 0)
+        # Numba's look at the arguments' types takes longer than a lone table's step.
+        stepper.step = partial(kernel.get_overload(kernel.signatures[0]), *arguments)
+        return stepper
 
     def load_players(self, programs: Sequence[Program | None]) -> Any:
         return _Players(programs, self._code.of_players, self.spec.players)

@@ -13,7 +13,7 @@ from hearts_env.engine.backends.numba.memory import (
     CACHE_LINE,
     address_of,
     on_stack,
-    prefetch,
+    prefetch_to_write,
     store_16_bits,
     store_52_bits,
     vector_at,
@@ -47,7 +47,7 @@ def observation(spec: Any, table: Any, seat: int, row: Any, size: int, layout: A
         numbers[number] = 0
     observe(r, at, t, pick(seat == SEAT_TO_ACT, t.seat, seat), masks, numbers)
     for plane in range(at.plane_count):
-        prefetch(address_of(row, ROWS_AHEAD * size + plane * CACHE_LINE), 1)
+        prefetch_to_write(address_of(row, ROWS_AHEAD * size + plane * CACHE_LINE), 1)
         store_52_bits(row, plane * N_CARDS, masks[plane])
     # Each store may run on into what comes next, which is at least 16 bytes and written later.
     position = at.plane_count * N_CARDS

@@ -17,10 +17,12 @@ from hearts_env.engine.backends.numba.memory import (
     copy_table,
     on_stack,
     prefetch,
+    prefetch_to_write,
     store_52_bits,
 )
-from hearts_env.engine.backends.numba.threads import claim
+from hearts_env.engine.backends.numba.threads import CALLER, announce, claim
 from hearts_env.engine.backends.numba.values import constants_at, table_at
+from hearts_env.engine.backends.stepper import HAS_RESULT, LARGEST_OBSERVATION, REFRESH, REFUSED
 from hearts_env.engine.programs import MAX_ACTIONS, UNRATED, best_action
 from hearts_env.engine.rules import sight, turns
 from hearts_env.engine.rules.dealing import begin_episode, shuffle_deck
@@ -58,7 +60,8 @@ def advance(
     mask: Any, observation: Any, observer: int, layout: int, result: StepResult,
 ) -> int:  # fmt: skip
     r, ratings = constants_at(spec, 0), on_stack(np.float64, MAX_ACTIONS)
-    for i in range(len(tables) * check):
+    announce(shares)
+    for i in range(len(tables) * (check and shares[1] == CALLER)):
         prefetch(address_of(tables, i + 2 * AHEAD), 1)
         if (len(where) == 0 or where[i]) and turns.refuses(r, table_at(tables, i), script[i, 0]):
             return i
@@ -68,7 +71,7 @@ def advance(
     while first < last:
         i, line = first, 0
         while i < last:
-            prefetch(address_of(tables, i + AHEAD), STEP_LINES)
+            prefetch_to_write(address_of(tables, i + AHEAD), STEP_LINES)
             t, here = table_at(tables, i), (address_of(spec, 0), address_of(tables, i))
             action, own_lines = NO_ACTION, lines * (len(where) == 0 or where[i])
             if line < own_lines and t.phase != OVER:
@@ -84,6 +87,7 @@ def advance(
             if done and len(seats):
                 waiting[i] = NOBODY if t.phase == OVER else seats[i, t.seat]
             if done and len(mask):
+                prefetch_to_write(address_of(mask, (i + 2 * AHEAD) * r.actions), 1)
                 write_mask(r, t, mask, i)
             if done and len(observation):
                 size = observation.shape[1]
@@ -92,6 +96,27 @@ def advance(
             i, line = i + done, (line + 1) * (1 - done)
         first, last = claim(shares, last - first)
     return ACCEPTED
+
+
+def step_one(spec: Any, tables: Any, record: Any, observer: int, layout: int, action: int) -> int:
+    """`Stepper.step`. The record has the fields of a `StepResult`, and stands in for one."""
+    r, t, out = constants_at(spec, 0), table_at(tables, 0), record[0]
+    if action != REFRESH and t.phase != OVER:
+        if turns.refuses(r, t, action):
+            return REFUSED
+        t.action = action
+        turns.step(r, t, out)
+    write_mask(r, t, out.mask, 0)
+    row, size = on_stack(np.int8, LARGEST_OBSERVATION), out.observation_size
+    here = address_of(spec, 0), address_of(tables, 0)
+    seat = t.seat if out.seat == NOBODY else out.seat
+    call_entry(observer, (here[0], here[1], seat, address_of(row, 0), size, layout))
+    for place in range(size):
+        out.observation[0, place] = row[place]
+    has_result = out.deal_ended[0] != 0
+    for paid in range(r.players):
+        has_result |= out.rewards[0, paid] != 0
+    return t.seat + HAS_RESULT * has_result
 
 
 def choices(shares: Any, spec: Any, tables: Any, players: Any, noise: Any, actions: Any) -> None:
@@ -169,7 +194,7 @@ def play_out(
     first, last = claim(shares, 0)
     while first < last:
         for i in range(first, last):
-            prefetch(address_of(tables, i + 1), ALL_LINES)
+            prefetch_to_write(address_of(tables, i + 1), ALL_LINES)
             if (len(where) == 0 or where[i]) and table_at(tables, i).phase != OVER:
                 turns.play_out(r, table_at(tables, i), seed, result)
         first, last = claim(shares, last - first)

@@ -1,5 +1,6 @@
 """How kernels reach memory and other machine code. Nothing here knows the rules."""
 
+from functools import partial
 from typing import Any
 
 from llvmlite import ir
@@ -52,17 +53,22 @@ def address_of(typing: Any, array: Any, index: Any) -> Any:
 @intrinsic(prefer_literal=True)
 def prefetch(typing: Any, address: Any, lines: Any) -> Any:
     """Start loading some cache lines. Any address is harmless."""
+    return types.none(types.int64, lines), partial(_prefetch, lines, False)
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        start = builder.inttoptr(arguments[0], BYTE.as_pointer())
-        kind = ir.FunctionType(ir.VoidType(), [start.type, INT, INT, INT])
-        hint = builder.module.declare_intrinsic("llvm.prefetch", [start.type], kind)
-        for line in range(lines.literal_value):
-            builder.call(
-                hint, [builder.gep(start, [WORD(line * CACHE_LINE)]), INT(0), INT(3), INT(1)]
-            )
 
-    return types.none(types.int64, lines), generate
+@intrinsic(prefer_literal=True)
+def prefetch_to_write(typing: Any, address: Any, lines: Any) -> Any:
+    """Also take the lines from any other core that has read them, so that no store must wait."""
+    return types.none(types.int64, lines), partial(_prefetch, lines, True)
+
+
+def _prefetch(lines: Any, writes: bool, context: Any, builder: Any, _: Any, arguments: Any) -> None:
+    start = builder.inttoptr(arguments[0], BYTE.as_pointer())
+    kind = ir.FunctionType(ir.VoidType(), [start.type, INT, INT, INT])
+    hint = builder.module.declare_intrinsic("llvm.prefetch", [start.type], kind)
+    for line in range(lines.literal_value):
+        place = builder.gep(start, [WORD(line * CACHE_LINE)])
+        builder.call(hint, [place, INT(int(writes)), INT(3), INT(1)])
 
 
 @intrinsic(prefer_literal=True)
