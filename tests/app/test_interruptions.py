@@ -50,7 +50,14 @@ def games(tmp_path):
     return tmp_path / "games"
 
 
-@pytest.mark.parametrize("number", STOP_SIGNALS)
+@pytest.fixture(params=STOP_SIGNALS)
+def number(request):
+    """A stop signal that is not ignored, even if the tests run under nohup or in the background."""
+    before = signal.signal(request.param, signal.SIG_DFL)
+    yield request.param
+    signal.signal(request.param, before)
+
+
 def test_a_stopped_recording_holds_the_games_so_far(hearts, monkeypatch, tmp_path, number):
     handlers = list(map(signal.getsignal, STOP_SIGNALS))
     signalling(monkeypatch, jsonl, "to_json", number)
