@@ -1,4 +1,10 @@
-"""Hearts for reinforcement learning: rules, batched tables, seat views and environments."""
+"""Hearts for reinforcement learning.
+
+Start from `env` for one PettingZoo table, from `gymnasium.make("Hearts-v0")` for one seat against
+agents, or from `Tables` for thousands of games at once. `variant` gives the rules, and `make_agent`
+the opponents. Importing this package registers the environments, and loads neither torch, Numba nor
+JAX.
+"""
 
 from hearts_env import cards, compiled
 from hearts_env.adapters.environments import env, register_environments, sb3_env

@@ -83,7 +83,12 @@ def _plain_spelling(text: str) -> str:
 
 
 def parse_card(card: object, error: type[HeartsError] = HeartsError) -> int:
-    """The number of a card that is given as `"QS"`, `"qs"`, `"10d"`, `"♠Q"` or a number."""
+    """Return the number of a card, given as a number or as in `QS`, `qs`, `10d` or `♠Q`.
+
+    >>> from hearts_env.cards import parse_card
+    >>> parse_card("2C"), parse_card("10d"), parse_card("QS")
+    (0, 21, 49)
+    """
     if isinstance(card, str):
         if (name := _plain_spelling(card)) in _BY_NAME:
             return _BY_NAME[name]
@@ -93,10 +98,13 @@ def parse_card(card: object, error: type[HeartsError] = HeartsError) -> int:
 
 
 def parse_cards(cards: object, error: type[HeartsError] = HeartsError) -> list[int]:
-    """The numbers of a list of cards, or of one string of them.
+    """Return the numbers of the cards in a list or in a string.
 
-    A string names each card (`"2C QS"`), or goes by suit (`"S:AQ4 H:K72"` or `"♠AQ4 ♥K72"`), or
-    is a hand in Portable Bridge Notation (`"AQ4.K72.J98.T653"`).
+    A string may name each card, go by suit, or be a hand in Portable Bridge Notation.
+
+    >>> from hearts_env.cards import parse_cards
+    >>> parse_cards("AS QS 2H"), parse_cards("S:AQ H:2"), parse_cards("AQ.2..")
+    ([51, 49, 26], [51, 49, 26], [51, 49, 26])
     """
     if isinstance(cards, str):
         cards = _card_words(cards, error)
@@ -152,12 +160,22 @@ def _words_by_suit(words: list[str], error: type[HeartsError]) -> list[str]:
 
 
 def card_mask(cards: str | Iterable[str | int]) -> int:
-    """The mask of the given cards: `card_mask("2C 3C")` is 3."""
+    """Return the mask of the given cards.
+
+    >>> from hearts_env.cards import card_mask
+    >>> bin(card_mask("2C 5C"))
+    '0b1001'
+    """
     return sum(1 << card for card in set(parse_cards(cards)))
 
 
 def card_names(mask: int, twice: int = 0) -> list[str]:
-    """The cards of a mask, in order. Those that are also in `twice` appear twice."""
+    """Return the names of a mask's cards in order. A card that is also in `twice` appears twice.
+
+    >>> from hearts_env.cards import QUEEN, card_names
+    >>> card_names(QUEEN | 1)
+    ['2C', 'QS']
+    """
     mask, twice = int(mask), int(twice)
     names = []
     while mask:
@@ -168,38 +186,48 @@ def card_names(mask: int, twice: int = 0) -> list[str]:
 
 
 def unpack(masks: ArrayLike, width: int = N_CARDS) -> NDArray[np.bool_]:
-    """Masks of any shape as booleans, with a last axis of 52."""
+    """Turn masks of any shape into booleans, with a new last axis that has an entry for each card.
+
+    >>> from hearts_env.cards import ALL_HEARTS, QUEEN, unpack
+    >>> unpack([ALL_HEARTS, QUEEN]).sum(1).tolist()
+    [13, 1]
+    """
     words: NDArray[Any] = np.array(masks, "<i8", order="C")[..., None]
     return np.unpackbits(words.view(np.uint8), -1, width, "little").view(np.bool_)
 
 
 def bit(card: Any) -> Any:
-    """The mask of one card or seat. -1 gives the empty mask."""
+    """Return the mask of one card or seat. For -1 it is the empty mask."""
     return (1 << (card + 1)) >> 1
 
 
 def suit_cards(suit: Any) -> Any:
-    """The mask of a whole suit."""
+    """Return the mask of a whole suit."""
     return ONE_SUIT << (N_RANKS * suit)
 
 
 def count(mask: Any) -> Any:
-    """How many cards a mask holds."""
+    """Return the number of cards in a mask."""
     return np.bitwise_count(mask).astype(np.int64)
 
 
 def highest(mask: Any) -> Any:
-    """The highest card of a mask, or -1 if it is empty."""
+    """Return the highest card of a mask, or -1 if it is empty."""
     return np.frexp(mask)[1].astype(np.int64) - 1
 
 
 def lowest(mask: Any) -> Any:
-    """The lowest card of a mask, or -1 if it is empty."""
+    """Return the lowest card of a mask, or -1 if it is empty."""
     return highest(mask & -mask)
 
 
 class CardSet(Set[str]):
-    """One mask as a set of card names: `CardSet(view.hand[0]) & CardSet(ALL_HEARTS)`."""
+    """A mask that behaves as a set of card names. `mask` is the number itself.
+
+    >>> from hearts_env.cards import ALL_HEARTS, CardSet
+    >>> CardSet("2C 5H KH") & CardSet(ALL_HEARTS)
+    CardSet('5H KH')
+    """
 
     def __init__(self, cards: int | np.integer[Any] | str | Iterable[str | int] = 0) -> None:
         if isinstance(cards, int | np.integer):

@@ -1,7 +1,9 @@
 """The manual's examples run, and its tables say what the code says."""
 
+import math
 import re
 from dataclasses import fields, replace
+from itertools import accumulate
 
 import pytest
 
@@ -14,6 +16,8 @@ from hearts_env import Rules, variant, variant_names
 from hearts_env.cards import CARD_NAMES
 from hearts_env.game import find_variant, value_in_words
 from hearts_env.support.options import options_of
+from hearts_env.tables import find_encoding
+from hearts_env.tables.full_state import state_parts
 from hearts_training import Settings
 from hearts_training.registry import METHODS
 from helpers import ONE_OF_EACH_MECHANISM, ROOT
@@ -96,7 +100,19 @@ def test_the_recipe_of_the_specialists_starts_from_the_general_one():
 
 def variants_table():
     """Every variant as a row of a Markdown table."""
-    rows = [("variant", "seats", "cards each", "pass", "first lead", "points", "moon", "match", "")]
+    rows = [
+        (
+            "variant",
+            "seats",
+            "cards each",
+            "pass",
+            "first lead",
+            "points",
+            "moon",
+            "match",
+            "summary",
+        )
+    ]
     rows.append(("---",) * len(rows[0]))
     for name in variant_names():
         found, rules = find_variant(name), variant(name)
@@ -122,7 +138,7 @@ def _opening(rules):
 
 
 def options_table(owner):
-    rows = [("option", "values", ""), ("---",) * 3]
+    rows = [("option", "values", "meaning"), ("---",) * 3]
     rows += [
         (f"`{each.name}`", each.kind.allowed, each.help) for each in options_of(owner).values()
     ]
@@ -137,14 +153,24 @@ def test_the_table_of_variants_is_the_generated_one():
     assert variants_table() in TEXTS["variants.md"]
 
 
-def test_every_option_setting_and_part_is_described():
-    rules = [hearts_env.variant(name) for name in ONE_OF_EACH_MECHANISM]
-    parts = {part.name for each in rules for part in hearts_env.Tables(each).encoding.parts(each)}
-    for page, names in {
-        "training.md": [each.name for each in fields(Settings)],
-        "environments.md": parts,
-    }.items():
-        assert [name for name in names if f"`{name}`" not in TEXTS[page]] == []
+def test_every_setting_is_described():
+    assert [f.name for f in fields(Settings) if f"`{f.name}`" not in TEXTS["training.md"]] == []
+
+
+@pytest.mark.parametrize("name", ONE_OF_EACH_MECHANISM)
+def test_the_layouts_of_the_observations_are_the_real_ones(name):
+    rules = variant(name)
+    rows = re.findall(r"^\| `(\w+)` \| ([PE\d][^|]*) \| (\d*) ?\|", TEXTS["observations.md"], re.M)
+    for parts in (find_encoding("history").parts(rules), state_parts(rules)):
+        sizes = {part.name: part.size for part in parts if part.size}
+        shown = [row for row in rows if row[0] in sizes]
+        letters = {"P": rules.players, "E": sizes.get("event_seats")}
+        assert list(sizes.items()) == [
+            (part, math.prod(int(letters.get(word, word)) for word in size.split()[::2]))
+            for part, size, _ in shown
+        ]
+        if name == "standard":
+            assert [int(start) for *_, start in shown] == [0, *accumulate(sizes.values())][:-1]
 
 
 def anchor_of(heading):

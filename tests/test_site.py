@@ -30,7 +30,7 @@ def test_the_site_builds_and_loads_nothing_from_the_network(tmp_path):
     assert "--seatings" in pages["commands"]
     assert "<img" in pages["1-tour"]
     assert "hearts_env.Tables.step" in pages["hearts_env"]
-    assert "Every card is there twice." in pages["hearts_env"]
+    assert "every card is there twice" in pages["hearts_env"]
     assert "sample_worlds" in (site / "searchindex.js").read_text("utf-8")
 
 

@@ -39,10 +39,14 @@ class Workers:
     """Where to work, which changes no result."""
 
     workers: int | None = option(
-        None, optional(whole(1, 10_000)), "Processes that play. By default one, or all of Ray's."
+        None,
+        optional(whole(1, 10_000)),
+        "The number of processes that play. By default one, or every core on Ray.",
     )
     ray: str | None = option(
-        None, optional(TEXT), "Play on Ray: local starts it, and HOST:PORT joins a cluster."
+        None,
+        optional(TEXT),
+        "Play on Ray. local starts it on this machine, and HOST:PORT joins a cluster.",
     )
 
     def __post_init__(self) -> None:
@@ -59,11 +63,11 @@ class Workers:
         """Gives a function that does tasks, and yields each one's result as it ends."""
         if self.ray is not None:
             return _on_ray(work, self.ray, self.workers, cores_each)
-        return _here(work) if self.here else _in_processes(work, self.workers or 1)
+        return _in_this_process(work) if self.here else _in_processes(work, self.workers or 1)
 
 
 @contextmanager
-def _here(work: Work[Task, Result]) -> Iterator[Mapper[Task, Result]]:
+def _in_this_process(work: Work[Task, Result]) -> Iterator[Mapper[Task, Result]]:
     yield lambda tasks: map(work.do, tasks)
 
 
@@ -73,7 +77,9 @@ def _in_processes(work: Work[Task, Result], workers: int) -> Iterator[Mapper[Tas
     start = partial(_start_worker, key, _packed(work))
     with process_pool(workers, start, "Try fewer workers.") as pool:
         yield partial(
-            _as_they_end, lambda task: pool.submit(_do, key, b"", task), lambda: workers + 1
+            _results_as_completed,
+            lambda task: pool.submit(_do, key, b"", task),
+            lambda: workers + 1,
         )
         pool.shutdown()  # so that agents are closed, and bots finish writing their logs
 
@@ -98,7 +104,7 @@ def _on_ray(
 
         try:
             yield partial(
-                _as_they_end,
+                _results_as_completed,
                 submit,
                 lambda: workers or int(ray.cluster_resources().get("CPU", 0)) + 1,
             )
@@ -110,7 +116,7 @@ def _on_ray(
                 ray.cancel(reference, force=True)
 
 
-def _as_they_end(
+def _results_as_completed(
     submit: Callable[[Task], "Future[Result | HeartsError]"],
     at_once: Callable[[], int],
     tasks: Iterable[Task],

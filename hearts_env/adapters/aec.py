@@ -28,7 +28,7 @@ _NO_INFO = {"score": 0, "total": 0, "moons": 0, "won": 0, "illegal_actions": 0}
 
 
 class HeartsEnv(Stored, AECEnv):  # type: ignore[misc]
-    """Build one with `hearts_env.env`. `rules` are its rules, and `tables` its one table."""
+    """The environment that `hearts_env.env` builds. It also has `rules`, and `tables` of one."""
 
     metadata: ClassVar = RENDER_METADATA | {"name": "hearts_v0", "is_parallelizable": False}
 
@@ -90,7 +90,7 @@ class HeartsEnv(Stored, AECEnv):  # type: ignore[misc]
         self._select_agent()
 
     def observe(self, agent: str) -> Observation:
-        """What `agent` may know. Its mask is empty unless it is to act."""
+        """Return the observation and the mask of `agent`. The mask is empty out of turn."""
         if not (self._started and agent in self._seats):
             self._check_started()
             one_of("agent", agent, self._seats)
@@ -121,12 +121,12 @@ class HeartsEnv(Stored, AECEnv):  # type: ignore[misc]
         self._select_agent()
 
     def state(self) -> NDArray[np.float32]:
-        """The observation of seat 0, followed by every hidden card. For centralised critics."""
+        """Return the observation of seat 0 followed by every hidden card, for a central critic."""
         self._check_started()
         return self.tables.state(0)[0].astype(np.float32)
 
     def render(self) -> Any:
-        """The table with every hand face up."""
+        """Show the table with every hand face up."""
         self._check_started()
         return render(self.tables, 0, self.render_mode)
 

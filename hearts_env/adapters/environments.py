@@ -28,13 +28,24 @@ def env(
     render_mode: str | None = None,
     **rule_options: Any,
 ) -> HeartsEnv:
-    """A PettingZoo AEC environment, with the agents `player_0`, `player_1` and so on.
+    """Return one table as a PettingZoo AEC environment, with agents `player_0`, `player_1`, ...
+
+    `episode`, `reward`, `pay`, `encoding` and `backend` are as for `Tables`.
 
     Args:
-        on_illegal: `raise`, or `substitute` to play a random legal action in its place, with one
-            warning and a count in the agent's info.
+        variant: A variant's name, or `Rules`.
+        on_illegal: `raise`, or `substitute` to play a random legal action in place of an illegal
+            one. The first substitution gives a warning, and each is counted in the agent's info.
         render_mode: `ansi`, `human`, `rgb_array` or None.
-        rule_options: as for `variant`. The other arguments are as for `Tables`.
+        rule_options: Changes to the variant's rules, as for `variant`.
+
+    >>> import hearts_env
+    >>> table = hearts_env.env("standard", passing="none")
+    >>> table.reset(seed=0)
+    >>> observation, reward, terminated, truncated, info = table.last()
+    >>> table.agent_selection, int(observation["action_mask"].sum())
+    ('player_2', 1)
+    >>> table.step("2C")
     """
     return HeartsEnv(
         variants.variant(variant, **rule_options),
@@ -49,7 +60,13 @@ def env(
 
 
 def sb3_env(num_envs: int = 1, **settings: Any) -> "HeartsVecEnv":
-    """A Stable-Baselines3 `VecEnv` with action masks. The settings are those of `Hearts-v0`."""
+    """Return a Stable-Baselines3 `VecEnv` with action masks. It takes `Hearts-v0`'s settings.
+
+    >>> import hearts_env
+    >>> envs = hearts_env.sb3_env(8, opponents="duck", flat=True)
+    >>> envs.reset().shape, envs.action_masks().shape
+    ((8, 645), (8, 52))
+    """
     require("sb3", "stable_baselines3")
     from hearts_env.adapters.sb3 import HeartsVecEnv
 

@@ -15,7 +15,12 @@ from hearts_env.rendering import check_mode, render
 from hearts_env.support.errors import HeartsError
 from hearts_env.support.options import options_of
 
-_FIXED = {*signature(LearnerTables).parameters, *options_of(Rules), "rules", "tables"}
+_READ_ONLY_ATTRIBUTES = {
+    *signature(LearnerTables).parameters,
+    *options_of(Rules),
+    "rules",
+    "tables",
+}
 
 
 class HeartsVecEnv(LearnerEnv, VecEnv):  # type: ignore[misc]
@@ -81,7 +86,7 @@ class HeartsVecEnv(LearnerEnv, VecEnv):  # type: ignore[misc]
         rows = list(self._get_indices(indices))
         if attr_name == "opponents":
             return self._game.seat_opponents(value, rows)
-        if attr_name in _FIXED:
+        if attr_name in _READ_ONLY_ATTRIBUTES:
             raise HeartsError(f"{attr_name} is fixed once built. Only opponents can be changed.")
         if len(set(rows)) < self.num_envs:
             raise HeartsError(f"The tables share {attr_name}. Leave indices out.")

@@ -89,16 +89,18 @@ class HeartsVectorEnv(LearnerEnv, VectorEnv[Any, Any, Any]):
         if self.render_mode == "human":
             self.render()
         infos = {name: values.copy() for name, values in self._game.infos().items()}
-        return self._game.observe(), _marked(infos, np.ones(self.num_envs, bool))
+        return self._game.observe(), _with_presence_masks(infos, np.ones(self.num_envs, bool))
 
     def _final(self, ended: Flags) -> dict[str, Any]:
         observations, last = self._game.observe(), np.full(self.num_envs, None, object)
         for row in np.flatnonzero(ended).tolist():
             last[row] = row_of(observations, row)
         infos = {name: (values.T * ended).T for name, values in self._game.infos().items()}
-        return _marked({"final_obs": last, "final_info": _marked(infos, ended)}, ended)
+        return _with_presence_masks(
+            {"final_obs": last, "final_info": _with_presence_masks(infos, ended)}, ended
+        )
 
 
-def _marked(infos: dict[str, Any], present: Flags) -> dict[str, Any]:
+def _with_presence_masks(infos: dict[str, Any], present: Flags) -> dict[str, Any]:
     """Gymnasium pairs each key with `_key`, the mask of the environments that have it."""
     return infos | {f"_{name}": present.copy() for name in infos}

@@ -39,19 +39,22 @@ def when(t: Any, condition: Bool) -> tuple[Table, ...]:
 
 
 def anywhere(condition: Bool) -> bool:
-    """Whether `condition` holds at any table. The body must do no harm at the others."""
+    """Return whether `condition` holds at any table, for use in an `if` or a `while`.
+
+    The body may then also run at tables where it is false, and must change nothing there.
+    """
     return bool(np.count_nonzero(condition))
 
 
 def pick(condition: Bool, if_true: Any, if_false: Any) -> Any:
-    """`if_true` where `condition` holds, and `if_false` elsewhere."""
+    """Return `if_true` where `condition` holds, and `if_false` elsewhere."""
     return np.where(condition, if_true, if_false)
 
 
 def as_number(value: Any) -> Int:
-    """1 where a condition holds, and 0 elsewhere. Of a fraction, the whole part.
+    """Turn a condition into 1 or 0, or a fraction into its whole part.
 
-    A fraction that has no whole part of 64 bits, such as infinity, gives the least whole number.
+    A fraction whose whole part does not fit 64 bits, such as infinity, gives the least integer.
     """
     value = np.asarray(value)
     if value.dtype.kind == "f":
@@ -60,7 +63,7 @@ def as_number(value: Any) -> Int:
 
 
 def zero_like(value: Int) -> Int:
-    """A 0 for each table."""
+    """Return a 0 for each table."""
     return value & 0
 
 

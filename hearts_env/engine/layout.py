@@ -21,7 +21,7 @@ Offsets = Any
 
 @dataclass(frozen=True)
 class Part:
-    """A named stretch of an observation, and the least and the most that its values can be."""
+    """A named slice of an observation, with its length and the bounds of its values."""
 
     name: str
     size: int

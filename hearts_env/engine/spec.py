@@ -58,7 +58,7 @@ class Spec:
         self.opening_cards = openings.get(rules.first_lead, ALL_CARDS)
         self.barred_cards = QUEEN | card_mask(c for c in range(N_CARDS) if rules.points[c] > 0)
         self.queen_breaks = QUEEN if rules.queen_breaks_hearts else 0
-        self.like_the_card_below = _like_the_card_below(rules)
+        self.like_the_card_below = _cards_equivalent_to_next_lower(rules)
 
         points = [rules.points[card] for card in rules.deck]
         self.points_fit_a_digit = sum(map(abs, points)) <= LARGEST_DIGIT
@@ -107,7 +107,7 @@ def longest_deal(rules: Rules) -> int:
     return len(rules.deck) + stock + calls
 
 
-def _like_the_card_below(rules: Rules) -> int:
+def _cards_equivalent_to_next_lower(rules: Rules) -> int:
     """The cards that no rule tells from the next lower card of their suit."""
 
     def kind(card: int) -> tuple[int, bool, bool]:

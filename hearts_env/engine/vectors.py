@@ -133,7 +133,7 @@ def run(function: Callable[[], None], tables: int, in_order: bool) -> None:
 
 
 def vector(like: Any, size: int, dtype: DTypeLike) -> Any:
-    """`size` zeros, at most 8,192, for each table. `like` is any value read from the view.
+    """Return a vector of `size` zeros, at most 8,192. `like` is any value read from the view.
 
     A vector that is made inside `each` belongs to that pass alone.
     """
@@ -142,7 +142,7 @@ def vector(like: Any, size: int, dtype: DTypeLike) -> Any:
 
 
 def part(whole: Any, start: int, size: int) -> Any:
-    """A stretch of a vector, not copied. `start` and `size` are the same at every table."""
+    """Return a slice of a vector, without a copy. `start` and `size` must not vary by table."""
     start = min(max(start, 0), len(whole) - 1)
     stretch = whole.array[start : start + min(max(size, 1), len(whole))]
     return Vector(stretch, whole.whole or whole, whole.start + start)
@@ -174,7 +174,7 @@ def each(mask: Int) -> Iterator[Int]:
 
 
 def total(values: Any, mask: Int) -> Any:
-    """The sum of a vector's entries for the cards of a mask."""
+    """Return the sum of a vector's entries for the cards of a mask."""
     found = pick(mask != 0, values[lowest(mask)], 0) + zero_like(mask)
     mask = mask & (mask - 1)
     while anywhere(mask != 0):

@@ -43,29 +43,41 @@ _WHOLE_NUMBERS = (int, np.integer)
 
 @dataclass(frozen=True, kw_only=True)
 class Rules(Stored):
-    """The rules of one game, checked when built. Get them from `hearts_env.variant`.
+    """The rules of one game, as a frozen value that is checked when it is built.
 
-    The defaults are standard Hearts. Two rules that differ only in `name` are equal.
+    Get them from `hearts_env.variant`. The defaults are standard Hearts. Two sets of rules that
+    differ only in `name` are equal.
+
+    >>> from hearts_env import variant
+    >>> rules = variant("omnibus")
+    >>> rules.players, rules.card_points["TD"], rules.parse_action("QS")
+    (4, -10, 49)
     """
 
     name: str = field(default="custom", compare=False)
-    players: int = option(4, whole(2, MAX_PLAYERS), "The seats, within the variant's range.")
+    players: int = option(
+        4, whole(2, MAX_PLAYERS), "The number of seats, within the variant's range."
+    )
     passing: str = option(
-        "cycle", choice("cycle", "left", "right", "across", "none"), "Where three cards are passed."
+        "cycle",
+        choice("cycle", "left", "right", "across", "none"),
+        "The direction in which each seat passes three cards.",
     )
     first_lead: str = option(
         "lowest_club",
         choice("lowest_club", "any_club", "eldest"),
-        "The lowest club leads, or its holder leads any club, or the eldest seat leads any card.",
+        "The lowest club is led, or its holder leads any club, or the eldest seat leads any card.",
     )
-    points_on_first_trick: bool = option(False, FLAG, "The first trick may take QS and points.")
+    points_on_first_trick: bool = option(
+        False, FLAG, "QS and cards worth points may be played to the first trick."
+    )
     must_break_hearts: bool = option(True, FLAG, "Hearts are not led until one has been played.")
     queen_breaks_hearts: bool = option(False, FLAG, "Playing QS breaks hearts too.")
     hearts_instead_of_queen: bool = option(
         False, FLAG, "A leader with only QS and hearts may lead any of them."
     )
     card_points: Mapping[str, int] = option(
-        CardPoints(STANDARD_POINTS), POINTS, "What cards cost. A bonus is negative."
+        CardPoints(STANDARD_POINTS), POINTS, "The points that cards cost. A bonus is negative."
     )
     no_tricks_bonus: int = option(
         0, whole(-MAX_DEAL_POINTS, 0), "The score for taking no trick in a deal without a moon."
@@ -99,17 +111,21 @@ class Rules(Stored):
         choice("survivors", "lowest"),
         "All who stay under the target win a match, or only the lowest total.",
     )
-    max_bid: int | None = option(None, optional(whole(1, MAX_BID)), "An auction's highest bid.")
+    max_bid: int | None = option(
+        None, optional(whole(1, MAX_BID)), "The highest bid that an auction allows."
+    )
     teams: int | None = option(
         None,
         optional(whole(2, MAX_PLAYERS // 2)),
-        "How many teams the seats form, in turn round the table. Partners score together.",
+        "The number of teams, which alternate round the table. Partners score together.",
     )
 
     removed_cards: tuple[str, ...] = option((), CARDS, "The cards taken out of the deck.")
-    two_decks: bool = option(False, FLAG, "Every card is there twice.")
+    two_decks: bool = option(False, FLAG, "Two decks are used, so every card is there twice.")
     hand_size: int | None = option(
-        None, optional(whole(1, N_CARDS)), "The cards dealt to a seat. By default, all that fit."
+        None,
+        optional(whole(1, N_CARDS)),
+        "The number of cards dealt to each seat. By default, all that fit.",
     )
     stock: str = option(
         "none",
@@ -181,13 +197,15 @@ class Rules(Stored):
 
     @property
     def deal_cycle(self) -> int:
-        """After this many deals, the pass and the eldest seat both repeat."""
+        """The number of deals after which both the pass and the eldest seat repeat."""
         return math.lcm(len(self.pass_offsets), self.players)
 
     @property
     def piles(self) -> tuple[int, ...]:
-        """The sizes of the deck's parts, within which order does not matter: the hands, and then
-        the widow or each card of the stock."""
+        """The sizes of the parts of the deck within which the order does not matter.
+
+        The hands come first, and then the widow or each single card of the stock.
+        """
         spare = len(self.deck) - self.cards_dealt
         rest = (1,) * spare if self.stock != "none" else (spare,) * (spare > 0)
         return (self.hand_size or 0,) * self.players + rest
@@ -204,7 +222,7 @@ class Rules(Stored):
         return self.players * (self.hand_size or 0)
 
     def parse_action(self, action: object) -> int:
-        """The index of an action that is given by name (`"qs"`, `"bid 3"`) or by index."""
+        """Return the index of an action, given by index or by a name such as `QS` or `bid 3`."""
         if isinstance(action, _WHOLE_NUMBERS) and type(action) is not bool:
             if 0 <= (index := int(action)) < len(self.action_names):
                 return index
@@ -222,7 +240,7 @@ class Rules(Stored):
         )
 
     def parse_deck(self, deck: object) -> list[int]:
-        """The cards of a given deck, which must hold exactly the cards in play."""
+        """Return the numbers of a deck's cards. It must hold exactly the cards in play."""
         cards = parse_cards(deck)
         given, wanted = Counter(cards), Counter(self.deck)
         if given == wanted:
@@ -232,20 +250,22 @@ class Rules(Stored):
             "repeats": [card for card in given - wanted if card in wanted],
             "should not hold": [card for card in given if card not in wanted],
         }
-        found = " and ".join(f"{fault} {_few(list(odd))}" for fault, odd in faults.items() if odd)
+        found = " and ".join(
+            f"{fault} {_first_few_names(list(odd))}" for fault, odd in faults.items() if odd
+        )
         copies = "twice" if self.two_decks else "once"
         raise HeartsError(
             f"The deck {found}. It needs {len(self.deck)} cards, with each card in play {copies}."
         )
 
     def to_dict(self) -> dict[str, Any]:
-        """Every field as plain JSON values. `Rules(**rules.to_dict())` gives the rules back."""
+        """Return every field as plain JSON values. `Rules(**rules.to_dict())` equals `rules`."""
         values = {each.name: getattr(self, each.name) for each in fields(self)}
         lists = {name: list(value) for name, value in values.items() if isinstance(value, tuple)}
         return values | lists | {"card_points": dict(self.card_points)}
 
     def differences(self, other: "Rules") -> dict[str, Any]:
-        """The fields of these rules that differ from `other`'s, as plain JSON values."""
+        """Return the fields in which these rules differ from `other`, as plain JSON values."""
         mine, theirs = self.to_dict(), other.to_dict()
         return {key: mine[key] for key in mine if key != "name" and mine[key] != theirs[key]}
 
@@ -358,6 +378,6 @@ class Rules(Stored):
             yield "teams clashes with a chip game, where each seat pays for itself. Use none."
 
 
-def _few(cards: list[int], most: int = 6) -> str:
+def _first_few_names(cards: list[int], most: int = 6) -> str:
     names = " ".join(CARD_NAMES[card] for card in sorted(cards)[:most])
     return names + (f" and {len(cards) - most} more" if len(cards) > most else "")

@@ -66,14 +66,19 @@ class Variant:
 _VARIANTS: dict[str, Variant] = {}
 BUILT_IN: set[str] = set()
 # Programs had these names to themselves before they were built in, and may still take them.
-_YIELDING_NAMES = {"partnership", "tiny", "small"}
+_NAMES_THAT_USERS_MAY_REPLACE = {"partnership", "tiny", "small"}
 
 
 def variant(name: str | Rules = "standard", /, **options: Any) -> Rules:
-    """The rules of a named variant, with any options changed: `variant("domino", players=5)`.
+    """Return the rules of a named variant, with any of its options changed.
 
-    `card_points` changes only the cards that it names. Raises `RulesError` for an unknown name or
-    option, or for options that clash.
+    The options are the fields of `Rules`. `card_points` changes only the cards that it names. An
+    unknown name or option raises `RulesError`, and so do options that cannot go together.
+
+    >>> from hearts_env import variant
+    >>> rules = variant("standard", players=5, card_points={"JD": -10})
+    >>> rules.hand_size, rules.removed_cards
+    (10, ('2C', '2D'))
     """
     if not isinstance(name, Rules):
         return find_variant(name).rules(options)
@@ -83,12 +88,17 @@ def variant(name: str | Rules = "standard", /, **options: Any) -> Rules:
 
 
 def variant_names() -> list[str]:
-    """The name of every variant, without aliases and presets."""
+    """Return the name of every variant, without aliases and presets.
+
+    >>> from hearts_env import variant_names
+    >>> variant_names()[:4]
+    ['standard', 'black-maria', 'four-round', 'greek']
+    """
     return [name for name, each in _VARIANTS.items() if name == each.name and not each.preset]
 
 
 def preset_names() -> list[str]:
-    """The games on reduced decks. Their names work wherever a variant's does."""
+    """Return the names of the games on reduced decks. They work wherever a variant's name does."""
     return [name for name, each in _VARIANTS.items() if each.preset]
 
 
@@ -101,10 +111,21 @@ def register_variant(
     seats: Iterable[int] | Mapping[int, Options] | None = None,
     **options: Any,
 ) -> None:
-    """Add a variant: `base` with `options` changed. It then works wherever a name does.
+    """Add a variant, which then works wherever a variant's name does.
 
-    `seats` lists the seat counts, by default those of `base`. As a mapping it also gives the
-    options that each count needs, such as `{3: {"removed_cards": ["2D"]}, 4: {}}`.
+    Args:
+        name: The new variant's name.
+        summary: A sentence for `hearts variants` and the browser.
+        base: The variant to start from, or None for the defaults of `Rules`.
+        aliases: Other names for it.
+        seats: The numbers of seats that it allows, by default those of `base`. A mapping also gives
+            the options that each number needs, as in `{3: {"removed_cards": "2D"}, 4: {}}`.
+        options: The rule options that differ from those of `base`.
+
+    >>> from hearts_env import register_variant, variant
+    >>> register_variant("royal", "The king of spades costs 5.", card_points={"KS": 5})
+    >>> variant("royal").moon_value
+    31
     """
     names = [_free_name(each) for each in (name, *aliases)]
     parent = Variant(name) if base is None else find_variant(base)
@@ -131,12 +152,12 @@ def register_variant(
 
 
 def find_variant(name: object) -> Variant:
-    """The variant that a name or an alias spells."""
+    """Return a variant by name or alias. It has a `name`, `summary`, `aliases` and `seats`."""
     return _VARIANTS[one_of("variant", name, _VARIANTS, RulesError)]
 
 
 def changed_options(rules: Rules) -> dict[str, Any]:
-    """The options that turn the variant which `rules` names into `rules`, derived ones included."""
+    """Return the options for which `variant(rules.name, **options)` equals `rules`."""
     named = _VARIANTS.get(rules.name)
     if named is None or rules.players not in named.seats:
         return rules.differences(Rules())
@@ -160,13 +181,19 @@ def recorded_rules(name: str, options: Options) -> Rules:
 
 
 def describe(rules: Rules) -> str:
-    """A few words for `rules`, such as `domino (players=5)`."""
+    """Return a few words that name the rules.
+
+    >>> from hearts_env import variant
+    >>> from hearts_env.game import describe
+    >>> describe(variant("domino", players=5))
+    'domino (players=5)'
+    """
     changed = ", ".join(f"{key}={brief(value)}" for key, value in changed_options(rules).items())
     return f"{rules.name} ({changed})" if changed else rules.name
 
 
 def rule_flags(rules: Rules) -> list[str]:
-    """The command-line words that select `rules`. The command knows only the built-in variants."""
+    """Return the command-line words that select `rules`, on top of a built-in variant."""
     hosts = [name for name in _VARIANTS if name in BUILT_IN]
     hosts = [name for name in hosts if rules.players in _VARIANTS[name].seats]
     if rules.name not in hosts:
@@ -181,7 +208,7 @@ def rule_flags(rules: Rules) -> list[str]:
 def _free_name(name: object) -> str:
     if not isinstance(name, str) or not re.fullmatch(r"\w[\w -]{0,59}", name):
         raise RulesError(f"A variant's name is up to 60 letters and digits, not {brief(name)}.")
-    if slug(name) in _VARIANTS and slug(name) not in BUILT_IN & _YIELDING_NAMES:
+    if slug(name) in _VARIANTS and slug(name) not in BUILT_IN & _NAMES_THAT_USERS_MAY_REPLACE:
         raise RulesError(f"There is already a variant named {slug(name)!r}. Choose another name.")
     return slug(name)
 

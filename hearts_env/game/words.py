@@ -36,16 +36,16 @@ _MOONS = {
 
 
 def rules_in_words(rules: Rules) -> list[str]:
-    """The rules in force, as one would say them at a table. Cards are written as in `QS`."""
+    """Return the rules in force as sentences, as one would explain them to a player."""
     return [*_costs(rules), *_opening(rules), *_play(rules), *_scoring(rules), _ending(rules)]
 
 
 def value_in_words(value: object) -> str:
-    """An option's value as people read it: `hearts 1, QS 13`, `2C 2D` or `true`."""
+    """Return an option's value as people read it, such as `hearts 1, QS 13` or `true`."""
     if isinstance(value, Mapping):
         usual = _usual_hearts(value, HEART_NAMES)
         hearts = "2 to 14" if usual == _FACE_VALUES else usual[HEART_NAMES[0]]
-        special = (f"{card} {points}" for card, points in _unusual(value, usual).items())
+        special = (f"{card} {points}" for card, points in _points_that_differ(value, usual).items())
         return ", ".join([f"hearts {hearts}", *special])
     if isinstance(value, tuple):
         return " ".join(value).replace(" ".join(HEART_NAMES), "hearts") or "none"
@@ -62,15 +62,15 @@ def _costs(rules: Rules) -> Iterator[str]:
     if len(set(usual.values())) > 1:
         clauses.append("each heart costs its face value, up to 14 for the ace")
     elif any(usual.values()):
-        clauses.append(f"each heart {_costing(next(iter(usual.values())), 1)}")
-    for card, points in _unusual(in_play, usual).items():
+        clauses.append(f"each heart {_cost_in_words(next(iter(usual.values())), 1)}")
+    for card, points in _points_that_differ(in_play, usual).items():
         by_cost[points].append(card)
     for points, cards in sorted(by_cost.items(), reverse=True):
-        clauses.append(f"{in_a_list(cards)} {_costing(points, len(cards))}")
+        clauses.append(f"{in_a_list(cards)} {_cost_in_words(points, len(cards))}")
     yield f"Try to score as little as you can: {in_a_list(clauses) or 'no card costs anything'}."
 
 
-def _costing(points: int, cards: int) -> str:
+def _cost_in_words(points: int, cards: int) -> str:
     verb = "{}s" if cards == 1 else "each {}"
     if points < 0:
         return f"{verb.format('take')} {-points} off your score"
@@ -183,6 +183,6 @@ def _usual_hearts(points: Mapping[str, int], hearts: Sequence[str]) -> dict[str,
     return {card: points.get(hearts[0], 0) for card in hearts}
 
 
-def _unusual(points: Mapping[str, int], usual: Mapping[str, int]) -> dict[str, int]:
+def _points_that_differ(points: Mapping[str, int], usual: Mapping[str, int]) -> dict[str, int]:
     every = {**dict.fromkeys(usual, 0), **points}
     return {card: cost for card, cost in every.items() if cost != usual.get(card, 0)}

@@ -37,7 +37,14 @@ GAME_TYPE = pyspiel.GameType(
 
 
 class HeartsGame(pyspiel.Game):
-    """What `pyspiel.load_game("python_hearts_env", ...)` gives. `rules` are its `Rules`."""
+    """Our rules as an OpenSpiel game, whose episode is one deal. `rules` are its `Rules`.
+
+    >>> import pyspiel
+    >>> import hearts_env.openspiel
+    >>> game = pyspiel.load_game("python_hearts_env", {"variant": "tiny"})
+    >>> game.num_players(), game.new_initial_state().is_chance_node()
+    (2, True)
+    """
 
     def __init__(self, params: dict[str, Any] | None = None) -> None:
         params = PARAMETERS | (params or {})
@@ -65,7 +72,7 @@ class HeartsGame(pyspiel.Game):
         return self.tree.shuffle.length
 
     def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> Observer | None:
-        """An observer of the table and one seat's cards, or None for any other kind."""
+        """Return an observer of the table and one seat's cards, or None for any other kind."""
         if params:
             raise HeartsError(f"An observer of Hearts has no parameters, not {brief(params)}.")
         kind = iig_obs_type or pyspiel.IIGObservationType(perfect_recall=False)
@@ -74,7 +81,7 @@ class HeartsGame(pyspiel.Game):
         return None
 
     def state_at(self, node: Node) -> "HeartsState":
-        """OpenSpiel keeps a history of its own, which only grows by `apply_action`."""
+        """Return the state at a node. It is replayed, since OpenSpiel keeps its own history."""
         state = HeartsState(self)
         state.node = _Replay(node)
         for action in node.history:
@@ -84,7 +91,7 @@ class HeartsGame(pyspiel.Game):
 
 
 class HeartsState(pyspiel.State):
-    """Actions are numbered as in `rules.action_names`."""
+    """A state of `HeartsGame`. Its actions are numbered as in `rules.action_names`."""
 
     def __init__(self, game: HeartsGame) -> None:
         super().__init__(game)
@@ -94,7 +101,7 @@ class HeartsState(pyspiel.State):
         return self.node.text
 
     def view(self, seat: int | None = None) -> View:
-        """What a seat knows, by default the seat to act, as our agents are given it."""
+        """Return what a seat knows as a `View`, for our agents. The default is the seat to act."""
         return self.node.view(seat)
 
     def current_player(self) -> int:
@@ -110,7 +117,7 @@ class HeartsState(pyspiel.State):
         return list(self.node.returns)
 
     def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> "HeartsState":
-        """A state that `player` cannot tell from this one, drawn by `sample_worlds`."""
+        """Return a random state that `player` cannot tell from this one, from `sample_worlds`."""
         rng = np.random.default_rng(int(sampler() * 2**53))
         return self.get_game().state_at(resampled(self.node, player, rng))
 

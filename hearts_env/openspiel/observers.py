@@ -12,7 +12,7 @@ from hearts_env.openspiel.nodes import CHANCE, Node
 from hearts_env.tables.encodings import find_encoding
 from hearts_env.tables.turn import turn_fields
 
-_OF_THE_PAST = ("tricks", "draws")
+_HISTORY_FIELDS = ("tricks", "draws")
 
 
 class Observer:
@@ -54,5 +54,7 @@ class Observer:
         if self._recalls or node.player == CHANCE:
             return node.memory(player)
         view = node.view(player)
-        now = {key: value for key, value in turn_fields(view)[0].items() if key not in _OF_THE_PAST}
+        now = {
+            key: value for key, value in turn_fields(view)[0].items() if key not in _HISTORY_FIELDS
+        }
         return json.dumps(now | {"played": view.played[0].tolist()})

@@ -23,26 +23,39 @@ MOST_REMEMBERED = 1_000_000
 
 
 class AgentBot(pyspiel.Bot):
-    """An agent that plays whichever seat is to act."""
+    """One of our agents as an OpenSpiel bot. It plays whichever seat is to act.
+
+    >>> import pyspiel
+    >>> from hearts_env.openspiel import AgentBot
+    >>> game = pyspiel.load_game("python_hearts_env", {"variant": "tiny"})
+    >>> state = game.new_initial_state()
+    >>> while state.is_chance_node():
+    ...     state.apply_action(state.legal_actions()[0])
+    >>> game.rules.action_names[AgentBot(game, "duck").step(state)]
+    '2H'
+    """
 
     def __init__(self, game: HeartsGame, agent: AgentSpec, seed: int = 0) -> None:
         super().__init__()
-        self.agent, self._rng = make_agent(agent, _ours(game).rules), np.random.default_rng(seed)
+        self.agent, self._rng = (
+            make_agent(agent, _checked_game(game).rules),
+            np.random.default_rng(seed),
+        )
 
     def restart_at(self, state: HeartsState) -> None:
-        """An agent keeps nothing between moves."""
+        """Do nothing, since an agent keeps nothing between moves."""
 
     def step(self, state: HeartsState) -> int:
         return int(self.agent.act(state.view(), self._rng)[0])
 
 
 class AgentPolicy(Policy):
-    """An agent's chance of each action, as `hearts_env.players.chances_of` finds it."""
+    """One of our agents as an OpenSpiel policy, with the probabilities that `chances_of` finds."""
 
     def __init__(
         self, game: HeartsGame, agent: AgentSpec, samples: int = SAMPLES, seed: int = 0
     ) -> None:
-        super().__init__(game, list(range(_ours(game).rules.players)))
+        super().__init__(game, list(range(_checked_game(game).rules.players)))
         self.agent, self._samples = make_agent(agent, game.rules), samples
         self._rng, self._known = np.random.default_rng(seed), dict[str, dict[int, float]]()
 
@@ -62,10 +75,18 @@ class AgentPolicy(Policy):
 
 
 class PolicyAgent(Agent):
-    """Samples from a policy for `game`, such as a solver's `average_policy()`.
+    """An OpenSpiel policy, such as a solver's `average_policy()`, as one of our agents.
 
     The policy is shown states whose hidden cards are made up, so it cannot cheat. In a match it
     plays each deal as a lone one.
+
+    >>> import pyspiel
+    >>> from open_spiel.python.policy import UniformRandomPolicy
+    >>> from hearts_arena import exploitability
+    >>> from hearts_env.openspiel import PolicyAgent
+    >>> game = pyspiel.load_game("python_hearts_env", {"variant": "tiny"})
+    >>> round(exploitability(PolicyAgent(game, UniformRandomPolicy(game))).nash_conv, 2)
+    4.27
     """
 
     cost = 1000.0
@@ -73,7 +94,7 @@ class PolicyAgent(Agent):
     def __init__(self, game: HeartsGame, policy: Any) -> None:
         if not hasattr(policy, "action_probabilities"):
             raise AgentError(f"A policy needs action_probabilities(state), unlike {brief(policy)}.")
-        self.game, self.policy = _ours(game), policy
+        self.game, self.policy = _checked_game(game), policy
 
     def prepare(self, rules: Rules) -> None:
         if rules != self.game.rules:
@@ -106,7 +127,7 @@ class PolicyAgent(Agent):
         return self._ask(node).get(action, 0.0)
 
 
-def _ours(game: object) -> HeartsGame:
+def _checked_game(game: object) -> HeartsGame:
     if not isinstance(game, HeartsGame):
         raise HeartsError(f'Give a game from load_game("python_hearts_env"), not {brief(game)}.')
     return game

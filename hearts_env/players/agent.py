@@ -14,9 +14,19 @@ from hearts_env.tables.view import View
 
 
 class Agent(Stored, ABC):
-    """A player. It keeps nothing between calls, and decides each row from that row alone.
+    """The base class of everything that plays. Subclass it and write `act`.
 
-    A tournament's batch holds the same deal from several seats, so comparing rows is cheating.
+    An agent keeps nothing between calls, and decides each row of a view from that row alone. A
+    tournament's batch holds the same deal from several seats, so comparing rows is cheating.
+
+    >>> import numpy as np
+    >>> from hearts_env import Agent, Tables
+    >>> class FirstLegal(Agent):
+    ...     def act(self, view, rng):
+    ...         return view.action_mask().argmax(1)
+    >>> view = Tables("standard", 3, seed=0).view()
+    >>> FirstLegal().act(view, np.random.default_rng(0)).tolist()
+    [0, 1, 0]
     """
 
     cost: float = 1.0
@@ -35,37 +45,51 @@ class Agent(Stored, ABC):
     """
 
     def file_hashes(self) -> dict[str, str]:
-        """The same file by file, for code that may also read or write files of its own choice.
+        """Return a hash for each file that the agent's play depends on.
 
-        A tournament that resumes compares these, if there are any, in place of `fingerprint`.
+        This is for code that may also read or write other files. A tournament that resumes compares
+        these hashes, if there are any, in place of `fingerprint`.
         """
         return {}
 
     @abstractmethod
     def act(self, view: View, rng: np.random.Generator) -> NDArray[np.int64]:
-        """(n,): a legal action for each row. All randomness must come from `rng`."""
+        """Return the index of a legal action for each row. All randomness must come from `rng`."""
 
     def probabilities(self, view: View) -> NDArray[np.float64] | None:
-        """(n, actions): the policy behind its choices, for hints, or None if it has none."""
+        """Return the agent's policy in shape (n, actions), for hints, or None if it has none."""
         return None
 
     def chances(self, view: View) -> NDArray[np.float64] | None:
-        """(n, actions): what `act` samples from, if it draws random numbers, or None if unknown."""
+        """Return the distribution that `act` samples from, or None if that is unknown.
+
+        It matters only for an agent that draws random numbers. The default is `probabilities`.
+        """
         return self.probabilities(view)
 
     def as_compiled_player(self) -> "Agent | None":
-        """The `compiled.Player` that makes all this agent's decisions, if there is one."""
+        """Return the `compiled.Player` that makes all this agent's decisions, if there is one."""
         return None
 
     def prepare(self, rules: Rules) -> None:
-        """Called before play. Raise `AgentError` if the agent cannot play these rules."""
+        """Get ready to play under `rules`. Raise `AgentError` if the agent cannot play them."""
 
     def close(self) -> None:
-        """Called after play, to release any process or file. Play may be prepared again."""
+        """Release any process or file after play. `prepare` may be called again afterwards."""
 
 
 class SimpleAgent(Agent):
-    """An agent that makes one decision at a time, with card names."""
+    """An agent that makes one decision at a time, with card names. Subclass it and write `choose`.
+
+    >>> import numpy as np
+    >>> from hearts_env import Position, SimpleAgent
+    >>> class ShedsTheQueen(SimpleAgent):
+    ...     def choose(self, turn, rng):
+    ...         return "QS" if "QS" in turn.legal else turn.legal[0]
+    >>> view = Position(hand="S:AQ4 H:K72 D:J98 C:T653").view()
+    >>> view.rules.action_names[ShedsTheQueen().act(view, np.random.default_rng(0))[0]]
+    'QS'
+    """
 
     cost = 100.0
     rows_at_once: int | None = 1
@@ -81,7 +105,7 @@ class SimpleAgent(Agent):
 
     @abstractmethod
     def choose(self, turn: Turn, rng: np.random.Generator) -> str:
-        """One of `turn.legal`. It is called only when there are at least two to choose from."""
+        """Return one of `turn.legal`. It is called only when there are at least two."""
 
     def act(self, view: View, rng: np.random.Generator) -> NDArray[np.int64]:
         return ask_by_name(

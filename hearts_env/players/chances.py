@@ -23,10 +23,18 @@ class Chances(NamedTuple):
 def chances_of(
     agent: Agent, view: View, rng: np.random.Generator, samples: int = SAMPLES
 ) -> Chances:
-    """The chance that `agent.act` takes each action in each row of a view.
+    """Return the probability that `agent.act` takes each action, and whether that is exact.
 
-    An agent that draws no random number is sure of its action. One that does is asked for its
-    `chances`, or if it has none, is asked to act `samples` times.
+    An agent that draws no random number is certain of its action. One that does is asked for its
+    `chances`. If it has none, it is asked to act `samples` times.
+
+    >>> import numpy as np
+    >>> from hearts_env import Position, make_agent
+    >>> from hearts_env.players import chances_of
+    >>> view = Position(hand="S:AQ4 H:K72 D:J98 C:T653").view()
+    >>> chances, exact = chances_of(make_agent("duck"), view, np.random.default_rng(0))
+    >>> view.rules.action_names[chances.argmax()], float(chances.max()), exact
+    ('AS', 1.0, True)
     """
     before, mask = rng.bit_generator.state, view.action_mask()
     counts = _chosen(agent, view, mask, rng)
@@ -40,7 +48,7 @@ def chances_of(
 
 
 def stated_chances(agent: Agent, view: View) -> NDArray[np.float64] | None:
-    """The agent's own `chances`, checked."""
+    """Return the agent's own `chances` once they have been checked, or None if it has none."""
     stated = agent.chances(view)
     return None if stated is None else _checked(np.asarray(stated, np.float64), view.action_mask())
 

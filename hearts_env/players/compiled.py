@@ -21,9 +21,20 @@ Method = TypeVar("Method", bound=Callable[..., Mapping[str, Any]])
 
 
 class Function:
-    """`function(source, out, constants)` in the dialect, compiled when it is first used.
+    """A function `f(source, out, constants)` in the dialect, compiled when it is first used.
 
-    `cost` is the rough microseconds for one row, which decides whether threads are worth waking.
+    `cost` is roughly the microseconds for one row. It decides whether more threads are worth using.
+
+    >>> import numpy as np
+    >>> from hearts_env import Tables
+    >>> from hearts_env.cards import count, suit_cards
+    >>> from hearts_env.compiled import Function
+    >>> def suit_lengths(view, out, constants):
+    ...     for suit in range(4):
+    ...         out[suit] = count(view.hand & suit_cards(suit))
+    >>> view = Tables("standard", 2, seed=0).view()
+    >>> Function(suit_lengths)(view, np.zeros((2, 4), np.int8)).tolist()
+    [[3, 2, 2, 6], [2, 2, 5, 4]]
     """
 
     def __init__(self, function: Callable[..., None], cost: float = 1.0) -> None:
@@ -37,9 +48,9 @@ class Function:
         self._program = Program(function, dict(constants).copy, cost)
 
     def using(self, constants: Mapping[str, Any]) -> "Function":
-        """The same function, with these numbers and arrays as the fields of its third argument.
+        """Return the same function with these numbers and arrays as the fields of `constants`.
 
-        Each call reads the arrays as they are then.
+        The arrays are read afresh in each call.
         """
         twin = object.__new__(Function)
         twin.__setstate__((self._program.function, constants, self._program.cost))
@@ -73,12 +84,12 @@ class Function:
 
 
 def computed_once(constants: Method) -> Method:
-    """Marks a `constants` method that is slow, and whose result depends on the rules alone."""
+    """Mark a `constants` method that is slow and depends on the rules alone, to cache it."""
     vars(constants)["computed_once"] = True
     return constants
 
 
-class _ByRules:
+class _CompiledForRules:
     """Keeps one function ready for the rules in hand."""
 
     _ready: tuple[Rules, Function] | None = None
@@ -107,8 +118,23 @@ class _ByRules:
         return ready[1]
 
 
-class Player(_ByRules, Agent):
-    """An agent that tables play without returning to Python, unless `act` is overridden."""
+class Player(_CompiledForRules, Agent):
+    """An agent that plays inside the engine, without returning to Python for each move.
+
+    Subclass it and write `rate`. A subclass that overrides `act` is called from Python again.
+
+    >>> import numpy as np
+    >>> from hearts_env import Position
+    >>> from hearts_env.compiled import Player, each
+    >>> class HighestRank(Player):
+    ...     @staticmethod
+    ...     def rate(view, ratings, constants):
+    ...         for card in each(view.legal_cards):
+    ...             ratings[card] = card % 13
+    >>> view = Position(hand="S:Q64 H:A72 D:J98 C:T653").view()
+    >>> view.rules.action_names[HighestRank().act(view, np.random.default_rng(0))[0]]
+    'AH'
+    """
 
     compiled_cost = 0.3
     """Roughly the microseconds for one decision under Numba. It decides how many threads play."""
@@ -122,7 +148,7 @@ class Player(_ByRules, Agent):
         """
 
     def ratings(self, view: View) -> NDArray[np.float64]:
-        """(n, actions): what `rate` wrote, and -inf elsewhere."""
+        """Return what `rate` wrote for each row, in shape (n, actions), with -inf elsewhere."""
         unrated = np.full((len(view), len(view.rules.action_names)), UNRATED)
         return self._function(self.rate, view.rules, self.compiled_cost)(view, unrated)
 
@@ -136,8 +162,24 @@ class Player(_ByRules, Agent):
         return self._function(self.rate, rules, self.compiled_cost)._program
 
 
-class Observation(_ByRules, Encoding):
-    """An encoding that a function writes, into a row of zeros of the type `dtype`."""
+class Observation(_CompiledForRules, Encoding):
+    """An encoding that is written in the dialect. Subclass it, and write `parts` and `write`.
+
+    `write` fills in one observation, which starts as zeros of the type `dtype`.
+
+    >>> from hearts_env import Part, Tables
+    >>> from hearts_env.compiled import Observation, each
+    >>> class Hand(Observation):
+    ...     def parts(self, rules):
+    ...         return [Part("hand", 52)]
+    ...
+    ...     @staticmethod
+    ...     def write(view, out, constants):
+    ...         for card in each(view.hand):
+    ...             out[card] = 1
+    >>> int(Tables("standard", encoding=Hand()).observe().sum())
+    13
+    """
 
     dtype: Any = np.int8
 

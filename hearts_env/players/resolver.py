@@ -30,7 +30,7 @@ _OTHER_FORMS = "a run folder, a checkpoint, file.py:Class or exec:COMMAND"
 
 
 class Group:
-    """Agents that one name stands for in a list. `NAME:member=M` is the one that `make` gives."""
+    """A list of agents that goes by one name. `NAME:member=M` is the one that `make(M)` builds."""
 
     def __init__(self, about: str, members: Iterable[str], make: Callable[[str], Agent]) -> None:
         self.about, self.members, self._make = about, tuple(members), make
@@ -45,10 +45,17 @@ class Group:
 
 
 def make_agent(spec: AgentSpec, rules: Rules | None = None) -> Agent:
-    """The agent that `spec` names, prepared for `rules` if they are given.
+    """Return the agent that `spec` names, prepared for `rules` if they are given.
 
-    A spec is a name, a run folder, a checkpoint, `file.py:Class` or `exec:COMMAND`. All but the
-    last may end in settings, as in `runs/first:temperature=1`. An `Agent` stands for itself.
+    A spec is a name, a run's folder, a checkpoint, `file.py:Class` or `exec:COMMAND`. All but the
+    last may end in settings, as in `runs/first:temperature=1`. An `Agent` is returned as it is.
+
+    >>> import numpy as np
+    >>> from hearts_env import Tables, make_agent
+    >>> tables = Tables("standard", 4, seed=0)
+    >>> agent = make_agent("mc:worlds=8", tables.rules)
+    >>> agent.act(tables.view(), np.random.default_rng(0)).shape
+    (4,)
     """
     if not isinstance(spec, str | os.PathLike | Agent):
         raise AgentError(f"An agent is a name, a path or an Agent instance, not {brief(spec)}.")
@@ -59,7 +66,7 @@ def make_agent(spec: AgentSpec, rules: Rules | None = None) -> Agent:
 
 
 def agent_names(versions: bool = False) -> dict[str, str]:
-    """Each installed agent's name, and the first line of its description."""
+    """Return the first line of each installed agent's description, by the agent's name."""
     listed = {
         name: each for name, each in _named().items() if versions or not _VERSIONED.fullmatch(name)
     }
@@ -72,13 +79,13 @@ def agent_names(versions: bool = False) -> dict[str, str]:
 
 
 def agent_groups() -> dict[str, Group]:
-    """Each installed group, by its name without a version."""
+    """Return each installed group of agents, by its name without a version."""
     loaded = {name: e.load() for name, e in _named().items() if not _VERSIONED.fullmatch(name)}
     return {name: each for name, each in loaded.items() if isinstance(each, Group)}
 
 
 def with_members(specs: Iterable[Any]) -> list[Any]:
-    """The specs, with the members of each group in the place of its name."""
+    """Return the specs with each group's name replaced by its members."""
     found = []
     for spec in specs:
         entry = _named().get(slug(spec)) if isinstance(spec, str) else None
@@ -90,9 +97,9 @@ def with_members(specs: Iterable[Any]) -> list[Any]:
 
 
 def version_of(spec: AgentSpec, *, oldest: bool = False) -> str | None:
-    """The version that a spec means, such as `ppo-v1`, if its agent has versions.
+    """Return the version that a spec means, such as `ppo-v1`, or None if its agent has none.
 
-    What was stored before agents had versions means the `oldest`.
+    With `oldest`, a bare name means the first version, as in files from before agents had versions.
     """
     head = slug(spec.partition(":")[0]) if isinstance(spec, str) else ""
     if head not in _named() or not _VERSIONED.fullmatch(name := slug(_named()[head].name)):
@@ -101,7 +108,7 @@ def version_of(spec: AgentSpec, *, oldest: bool = False) -> str | None:
 
 
 def pinned(spec: AgentSpec, version: str | None) -> AgentSpec:
-    """The spec with `version` in place of its name."""
+    """Return the spec with `version` in place of its name."""
     if version is None or version_of(spec) is None:
         return spec
     if version not in _named():
@@ -111,7 +118,12 @@ def pinned(spec: AgentSpec, version: str | None) -> AgentSpec:
 
 
 def split_settings(spec: str) -> tuple[str, dict[str, Any]]:
-    """`mc:worlds=200` as `("mc", {"worlds": 200})`."""
+    """Split a spec into its name and its settings.
+
+    >>> from hearts_env.players import split_settings
+    >>> split_settings("mc:worlds=200")
+    ('mc', {'worlds': 200})
+    """
     match = _SETTINGS.fullmatch(spec)
     if match is None:
         return spec, {}

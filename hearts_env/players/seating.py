@@ -22,13 +22,24 @@ Generator = np.random.Generator
 
 
 class Seating:
-    """Compiled players move inside the engine, and other agents are asked in batches.
+    """Agents in the seats of some tables.
+
+    Compiled players move inside the engine, and other agents are asked in batches.
 
     Args:
-        agents: prepared for the tables' rules.
-        seats: (n, players), or one row for all: the index of each seat's agent, or -1 for a seat
-            that the caller plays.
-        log: whether to keep each deal's actions, for `actions`.
+        tables: The tables to play at.
+        agents: The agents, already prepared for the tables' rules.
+        seats: The index of each seat's agent, or -1 for a seat that the caller plays. It has shape
+            (n, players), or is one row for all tables.
+        log: Whether to keep each deal's actions, for `actions`.
+
+    >>> import numpy as np
+    >>> from hearts_env import Seating, Tables, make_agent
+    >>> tables = Tables("standard", 100, seed=0, autoreset=False)
+    >>> seating = Seating(tables, [make_agent("heuristic"), make_agent("duck")], [0, 1, 0, 1])
+    >>> results = seating.play(np.random.default_rng(0))
+    >>> sum(result.scores for result in results).mean(0).round(1).tolist()
+    [5.0, 7.5, 4.6, 9.4]
     """
 
     def __init__(
@@ -55,16 +66,16 @@ class Seating:
 
     @property
     def moves(self) -> Ints:
-        """(n, players): how many moves each seat has made in the latest `play`."""
+        """The number of moves that each seat made in the latest `play`, in shape (n, players)."""
         return self._seated.moves.T.copy()
 
     def actions(self, table: int, start: int) -> list[int]:
-        """With `log`: a table's actions from move number `start` on, for up to a whole deal."""
+        """With `log`, return a table's actions from move number `start` on, up to a deal."""
         made = np.arange(start, self._seated.moves[:, table].sum())
         return self._seated.log[table].take(made, mode="wrap").tolist()
 
     def reseat(self, seats: ArrayLike) -> None:
-        """Replace `seats`."""
+        """Change which agent sits where. `seats` is as for the constructor."""
         given, own = np.asarray(seats), self._seated.seats
         fits = given.dtype.kind in "iu" and given.shape in (own.shape, own.shape[1:])
         if not fits or given.min() < NOBODY or given.max() >= len(self.agents):
@@ -81,14 +92,16 @@ class Seating:
         where: ArrayLike | None = None,
         noise: ArrayLike | None = None,
     ) -> Iterator[StepResult]:
-        """Take the caller's `actions`, if any, and play until each table is done or is its turn.
+        """Take the caller's actions, then play until each table is done or it is the caller's turn.
 
-        Yields a result for each stretch of play, which never runs past the end of a deal.
+        It yields a `StepResult` for each stretch of play. A stretch never runs past the end of a
+        deal.
 
         Args:
-            rng: one for all the agents, or one for each.
-            where: a mask of the tables that take their action. By default, all.
-            noise: (n, players, actions), added to the ratings of compiled players.
+            rng: One generator for all the agents, or one for each.
+            actions: The caller's action at each table, if it has any to take.
+            where: A mask of the tables that take their action. The default is all.
+            noise: Numbers in shape (n, players, actions), added to the ratings of compiled players.
         """
         tables, seated = self.tables, self._seated
         if noise is not None:
@@ -108,15 +121,15 @@ class Seating:
                 yield self._ask_agents(rng, seated)
 
     def ask(self, agent: int, where: Flags, rng: Generator) -> Ints:
-        """An agent's actions at the marked tables. Override it to time or to watch agents."""
+        """Return an agent's actions at the marked tables. Override it to time or watch agents."""
         return self.answer(agent, self.view_for(agent, where), rng)
 
     def answer(self, agent: int, view: View, rng: Generator) -> Ints:
-        """What an agent makes of a view, as numbers that may still be illegal."""
+        """Return an agent's choices for a view as indices, whose legality is not yet checked."""
         return arguments.action_indices(self.agents[agent].act(view, rng), len(view), view.rules)
 
     def view_for(self, agent: int, where: Flags) -> View:
-        """What `ask` shows an agent: the default encoding, and earlier deals if it remembers."""
+        """Return the view that `ask` shows an agent, with the earlier deals if it remembers."""
         return self.tables._view(None, where, remembers=self.agents[agent].remembers)
 
     def _ask_agents(self, rng: Generator | Sequence[Generator], seated: Seated) -> StepResult:

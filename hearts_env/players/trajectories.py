@@ -29,28 +29,44 @@ _BY_DECISION = ("table", "seat", "player", "observations", "masks", "actions")
 
 @dataclass(frozen=True)
 class Trajectories:
-    """A row for each decision. One seat's decisions in one episode lie together, in order."""
+    """The decisions that `collect` kept, with a row for each.
+
+    A trajectory is one seat's decisions in one episode. Its rows lie together and in order.
+    """
 
     table: Ints
+    """The table at which the decision was made."""
     seat: Ints
-    player: Ints  # its place in `players`
+    """The seat that made it."""
+    player: Ints
+    """The index in `players` of the player that made it."""
     observations: Array
+    """What the seat observed."""
     masks: Flags
+    """Which actions were legal."""
     actions: Ints
-    extras: dict[str, Array]  # whatever the policies returned beside their actions
-    rewards: NDArray[np.float32]  # all that the seat earned until its next row, in turn or not
+    """The action that was taken."""
+    extras: dict[str, Array]
+    """The arrays that the policies returned beside their actions, by name."""
+    rewards: NDArray[np.float32]
+    """All that the seat earned until its next row, including what it was paid out of turn."""
     terminated: Flags
+    """Whether this is the seat's last row in an episode that ended by its rules."""
     truncated: Flags
-    final_observations: Array  # one for each row that is `last`
+    """Whether this is the seat's last row in a match that was cut off."""
+    final_observations: Array
+    """What the seat observed at the end of its episode, with a row for each trajectory."""
     deals: int
+    """The number of deals that were played."""
     moons: int
+    """The number of moons that were shot in them."""
 
     def __len__(self) -> int:
         return len(self.actions)
 
     @property
     def last(self) -> Flags:
-        """The rows that end a trajectory."""
+        """Whether each row ends its trajectory."""
         return self.terminated | self.truncated
 
     @property
@@ -61,7 +77,7 @@ class Trajectories:
         return following
 
     def keep(self, rows: ArrayLike) -> "Trajectories":
-        """Only the rows of a mask. What a dropped row earned goes to the seat's row before it."""
+        """Return only the rows of a mask. A dropped row's reward goes to the row before it."""
         kept = np.flatnonzero(arguments.table_mask(rows, len(self)))
         ends = np.flatnonzero(self.last)
         trajectory = ends.searchsorted(kept)
@@ -80,7 +96,10 @@ class Trajectories:
     def advantages(
         self, values: ArrayLike = 0.0, gamma: float = 1.0, gae_lambda: float = 1.0
     ) -> NDArray[np.float32]:
-        """Generalised advantages, given each row's value. With the defaults, they are returns."""
+        """Return generalised advantage estimates, given a value for each row.
+
+        With the default arguments they are the undiscounted returns.
+        """
         values, last = np.broadcast_to(np.asarray(values, np.float32), len(self)), self.last
         estimates = self.rewards + np.float32(gamma) * np.roll(values, -1) * ~last - values
         rows = np.flatnonzero(last)
@@ -100,17 +119,30 @@ def collect(
     forced: bool = True,
     observe: Callable[[Tables, Ints], Array] = Tables.observe,
 ) -> Trajectories:
-    """Play each table to the end of its episode, `episodes` times.
+    """Play each table to the end of its episode, and return the decisions as `Trajectories`.
 
     Args:
-        players: an agent, a spec or a function `policy(view, rng)`, or a list of them. A function
-            returns actions, or actions and a dict of arrays with a row for each, which are kept
-            as `extras`.
-        seats: (n, players), or one row for all: each seat's place in `players`. By default
-            `players` has one for each seat, or one for all.
-        record: the places of the players whose decisions are kept. By default, all.
-        forced: whether to keep the moves that had no alternative.
-        observe: what to keep as the observation of each table's seat, such as `Tables.state`.
+        tables: The tables to play at. The next call goes on with their next episodes.
+        players: An agent, a spec or a function `policy(view, rng)`, or a list of them. A function
+            returns actions, or actions and a dict of arrays that are kept as `extras`.
+        rng: The source of the players' random numbers.
+        seats: The index in `players` of each seat's player, in shape (n, players) or as one row for
+            all tables. It is needed unless there is one player, or one for each seat.
+        record: The indices of the players whose decisions are kept. The default is all.
+        episodes: The number of episodes to play at each table.
+        forced: Whether to keep the moves that had no alternative.
+        observe: A function of the tables and their seats, which gives the observations to keep.
+            `Tables.state` suits a central critic.
+
+    >>> import numpy as np
+    >>> from hearts_env import Tables, collect
+    >>> def policy(view, rng):
+    ...     return view.random_actions(rng)
+    >>> tables = Tables("standard", 10, seed=0)
+    >>> players = [policy, "duck", "duck", "duck"]
+    >>> games = collect(tables, players, np.random.default_rng(0), record=0)
+    >>> games.observations.shape, int(games.last.sum())
+    ((148, 645), 10)
     """
     listed = _listed(players)
     if not listed:

@@ -45,7 +45,7 @@ def check_alone(told: Facts) -> None:
     for card in Counter(told.hand + plays + face_down) - deck:
         places = {"in the hand": told.hand, "played": plays, "face down": face_down}
         counts = {name: cards.count(card) for name, cards in places.items() if card in cards}
-        where = " and ".join(name + f" {n} times" * (n > 1) for name, n in counts.items())
+        where = " and ".join(f"{name} {n} times" if n > 1 else name for name, n in counts.items())
         raise HeartsError(f"{card} is {where}, but the deck has only {deck[card]}.")
 
 
@@ -108,7 +108,9 @@ def _check_counts(told: Facts, view: View) -> None:
     discards = len(told.discards) if view.in_phase("discard")[0] else spare * exchanges
     own = "Give what the seat to act holds now, and every card played."
     hand = DRAW_HINT if rules.stock == "draw_to_follow" else own
-    taker = "The first trick's winner takes the widow" + ", and discards as many" * exchanges
+    taker = "The first trick's winner takes the widow"
+    if exchanges:
+        taker += ", and discards as many"
     for name, wanted, needed, rule in (
         ("passed", min(len(told.passed), CARDS_PASSED), True, "Check the pass."),
         ("received", CARDS_PASSED, False, "Give all or none."),
@@ -127,7 +129,7 @@ def _check_room(view: View, clues: Clues, play: PublicPlay) -> None:
     """Every card needs a place of its own, with a seat that has not shown that it lacks it."""
     allowed, opener = clues.allowed[0], _opener(view)
     homeless = np.flatnonzero(~allowed.any(0))[:1]
-    crowd = homeless if len(homeless) else _crowded(allowed)
+    crowd = homeless if len(homeless) else _items_with_too_few_slots(allowed)
     if not len(crowd):
         return
     owners = clues.owner[0, crowd]
@@ -154,7 +156,7 @@ def _check_room(view: View, clues: Clues, play: PublicPlay) -> None:
     raise HeartsError(f"{fault}: {because}.")
 
 
-def _crowded(allowed: Flags) -> Ints:
+def _items_with_too_few_slots(allowed: Flags) -> Ints:
     """Some items that have too few slots between them, if there are any."""
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import maximum_bipartite_matching

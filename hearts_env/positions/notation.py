@@ -33,8 +33,9 @@ def _move_name(rules: Rules, move: Any) -> str:
     try:
         return rules.action_names[rules.parse_action(move)].replace(" ", "-")
     except HeartsError:
-        others = ", a call such as no-bid, bid-3 or name-H" * rules.auction
-        others += ", a draw such as +2" * (rules.stock == "draw_to_follow")
+        others = ", a call such as no-bid, bid-3 or name-H" if rules.auction else ""
+        if rules.stock == "draw_to_follow":
+            others += ", a draw such as +2"
         raise HeartsError(
             f"Unknown move {brief(move)} in plays. Write a card such as 2C, TD or QS{others}."
         ) from None

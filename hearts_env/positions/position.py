@@ -35,43 +35,63 @@ _SEAT = optional(whole(0, MAX_PLAYERS - 1))
 
 @dataclass(frozen=True)
 class Position:
-    """A decision, from the seat that must make it. Only `hand` is always needed.
+    """A decision, described by what the seat that must make it knows.
 
-    `rules` may be a variant's name. `view()` checks that the position is possible. `str` gives its
-    line of text, which `Position.parse` reads.
+    Only `hand` is always needed, and `rules` may be a variant's name. `str(position)` is a line of
+    text that `Position.parse` reads back.
+
+    >>> from hearts_env import Position
+    >>> from hearts_env.cards import card_names
+    >>> position = Position(hand="S:KQ83 H:K72 D:J84 C:93", plays="2C AC 5C 4C  AS")
+    >>> card_names(position.view().legal_cards[0])
+    ['3S', '8S', 'QS', 'KS']
+    >>> Position.parse(str(position)) == position
+    True
     """
 
     rules: Rules | str = "standard"
     _: KW_ONLY
-    seat: int | None = option(None, _SEAT, "The seat to act. By default, the lowest that fits.")
+    seat: int | None = option(
+        None, _SEAT, "The seat to act. By default, the lowest seat that fits the plays."
+    )
     deal: int | None = option(
         None,
         optional(whole(0, MAX_FIRST_DEAL)),
         "The deal's number, which sets the pass and the eldest. By default, the first that fits.",
     )
-    hand: Sequence[str] = option((), CARDS, "What the seat holds now.")
+    hand: Sequence[str] = option((), CARDS, "The cards that the seat holds now.")
     passed: Sequence[str] = option(
-        (), CARDS, "What it has passed. Without it, a deal with plays had no pass."
+        (),
+        CARDS,
+        "The cards that it has passed. If there are plays but none of these, the deal had no pass.",
     )
-    received: Sequence[str] = option((), CARDS, "What it was passed. Optional.")
+    received: Sequence[str] = option(
+        (), CARDS, "The cards that were passed to it. They may be left out."
+    )
     pass_to: str | None = option(
         None,
         optional(choice("left", "right", "across", "nobody")),
-        "Where it passed. By default, to whoever has played a passed card, or as in deal 0.",
+        "Where it passed them. By default, to whoever has played a passed card, or as in deal 0.",
     )
     plays: Sequence[str] = option(
         (), MOVES, "Every card played so far, in order, with any calls (bid-3) and draws (+2)."
     )
-    drawn: Sequence[str] = option((), CARDS, "What it has drawn from the stock. Optional.")
-    widow: Sequence[str] = option((), CARDS, "The widow, if it took it. Optional in an exchange.")
-    discards: Sequence[str] = option((), CARDS, "What it has discarded.")
+    drawn: Sequence[str] = option(
+        (), CARDS, "The cards that it has drawn from the stock. They may be left out."
+    )
+    widow: Sequence[str] = option(
+        (), CARDS, "The widow, if the seat took it. In an exchange it may be left out."
+    )
+    discards: Sequence[str] = option((), CARDS, "The cards that it has discarded.")
     totals: Sequence[int] | str | None = option(
         None,
         optional(TOTALS),
-        "A match's totals: from seat 0 if the seat is given, or else from its own, going left.",
+        "The totals. They start at seat 0 if the seat is given, or else at its own and go left.",
     )
     deals_played: int | None = option(
-        None, optional(whole(0, MAX_DEALS - 1)), "In a match. By default, the deal's number."
+        None,
+        optional(whole(0, MAX_DEALS - 1)),
+        "How many deals the match has had. By default, the deal's number.",
     )
     pot: int = option(0, whole(0, MAX_TOTAL), "The chips that earlier deals left in the pot.")
     bidder: int | None = option(None, _SEAT, "The seat that names the suit without an auction.")
@@ -95,7 +115,10 @@ class Position:
         return "; ".join([f"v{VERSION}", *(f"{key} {_words(parts[key])}" for key in parts)])
 
     def view(self, *, backend: str = "auto") -> View:
-        """A `View` of one row. If there can be none, `HeartsError` names the card and the rule."""
+        """Return the position as a `View` of one row, which any agent takes.
+
+        An impossible position raises `HeartsError`, which names the card and the rule.
+        """
         return build_view(cast(Facts, self), backend)
 
     @classmethod
@@ -119,7 +142,7 @@ class Position:
 
     @classmethod
     def of(cls, view: View) -> "Position":
-        """The position in a view of one row, whose seat is to act."""
+        """Return the position in a view of one row, whose seat must be the one to act."""
         if len(view) != 1 or not view.action_mask().any():
             raise HeartsError("A position needs a view of one row, whose seat is to act.")
         rules, deal, deals_played = view.rules, int(view.deal[0]), int(view.deals_played[0])

@@ -47,7 +47,7 @@ class Shuffle:
     def name(self, outcome: int) -> str:
         if outcome >= self._first_number:
             return f"deal {outcome - self._first_number}"
-        return CARD_NAMES[outcome % N_CARDS] + "'" * (outcome >= N_CARDS)
+        return CARD_NAMES[outcome % N_CARDS] + ("'" if outcome >= N_CARDS else "")
 
     def _rest(self, dealt: Sequence[int]) -> list[int]:
         return sorted(set(self._cards).difference(dealt))

@@ -22,17 +22,23 @@ _MOST_NAMES_LISTED = 20
 
 
 class Dataset:
-    """Games that are replayed, and so verified, as they are read. Only a window is in memory.
+    """Recorded games as arrays for offline learning.
 
-    Iterating gives the `Transitions` of one window after another, in order of game and of play.
+    The games are replayed as they are read, which also verifies them, and only one window of them
+    is in memory. Iterating gives the `Transitions` of each window, in order of game and then of
+    play. `reward`, `pay` and `encoding` are as for `Tables`.
 
     Args:
-        sources: files of records, or `Record`s in a list or any other iterable.
-        agents: keep only the decisions of the agents with these names. By default, everyone's.
-        forced: whether to keep the decisions that have one legal action.
-        window: how many lone deals to hold at once. A match counts as eight.
+        sources: Files of records, or iterables of `Record` objects.
+        agents: The names of the agents whose decisions to keep. The default is everyone.
+        forced: Whether to keep the decisions that have only one legal action.
+        window: The number of lone deals to hold at once. A match counts as eight.
 
-    The other arguments are as for `Tables`.
+    >>> from hearts_arena import record_games
+    >>> from hearts_env.records import Dataset
+    >>> data = Dataset(list(record_games("heuristic", deals=10)), forced=False)
+    >>> next(data.batches(32)).observations.shape
+    (32, 645)
     """
 
     def __init__(
@@ -56,11 +62,14 @@ class Dataset:
         return (part for _, part in self._windows())
 
     def load(self) -> Transitions:
-        """Everything at once."""
+        """Return all the transitions at once."""
         return joined(list(self))
 
     def batches(self, size: int, rng: np.random.Generator | None = None) -> Iterator[Transitions]:
-        """One pass in batches of `size` rows, but for the last. `rng` shuffles each window."""
+        """Yield one pass over the data, in batches of `size` rows. The last may be smaller.
+
+        With `rng`, the rows of each window are shuffled.
+        """
         size, left = whole_number("The size of a batch", size, 1, MAX_SEED), list[Transitions]()
         for part in self:
             part = joined([*left, part])

@@ -33,16 +33,23 @@ class GameText(NamedTuple):
 
 
 def read_records(path: AnyPath) -> Iterator[Record]:
-    """The games in a file, one at a time: records, or OpenSpiel's histories and saved states.
+    """Yield the games in a file of records, or of OpenSpiel's histories and saved states.
 
-    Raises `FileError` with the line and the cause. `verify` checks the play itself.
+    A malformed game raises `FileError` with its line and the cause. Use `verify` to check the play.
     """
     for game in scan_records(path):
         yield game.parse()
 
 
 def write_records(path: AnyPath, records: Iterable[Record]) -> None:
-    """Write games to a file, which appears only when it is whole."""
+    """Write games to a file, which appears only when it is complete. `.gz` compresses it.
+
+    >>> from hearts_arena import record_games
+    >>> from hearts_env.records import read_records, verify, write_records
+    >>> write_records("games.jsonl.gz", record_games("duck", deals=3))
+    >>> verify(read_records("games.jsonl.gz"))
+    3
+    """
     with writing(path) as file, ExitStack() as stack:
         target: Any = file
         if Path(path).suffix.lower() == ".gz":
@@ -52,7 +59,10 @@ def write_records(path: AnyPath, records: Iterable[Record]) -> None:
 
 
 def scan_records(path: AnyPath) -> Iterator[GameText]:
-    """Each game's `text` and `origin`, without the cost of `parse()`, which gives its `Record`."""
+    """Yield each game of a file without parsing it, which is much faster than `read_records`.
+
+    Each has its `text`, its `origin` in the file, and `parse()`, which returns the `Record`.
+    """
     origin, held, open_brackets, size = "", list[str](), 0, 0
     for number, line in _lines(path):
         # A record that is cut short must not swallow the lines that follow it.

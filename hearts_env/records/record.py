@@ -17,27 +17,32 @@ from hearts_env.support.files import check_version
 from hearts_env.tables.tables import MAX_FIRST_DEAL
 
 VERSION = 1
-_ANY_SCORE = 2**31
+_LARGEST_SCORE = 2**31
 _ROUNDING = 0.01
 
 
 @dataclass(frozen=True)
 class Deal:
-    """A deck and every action taken with it. `scores` is None for a deal still in play."""
+    """One recorded deal: its deck, and every action that was taken."""
 
     number: int
+    """The deal's number, which sets the pass and the eldest seat."""
     deck: list[int]
+    """The cards in the order dealt. Seat 0 gets the first block of them."""
     actions: list[int]
+    """The index of each action, in the order taken."""
     scores: list[int] | None = None
+    """Each seat's score, or None if the deal is still in play."""
     shooter: int | None = None
+    """The seat that shot the moon, if one did."""
     probabilities: list[dict[int, float] | None] | None = None
-    """For each action taken: the chance that the agent would take each action, if it is known."""
+    """For each move, the probability with which the agent would take each action, if known."""
 
     @classmethod
     def scored(
         cls, number: int, deck: list[int], actions: list[int], result: StepResult, row: int
     ) -> "Deal":
-        """The deal that `result` ended at table `row`."""
+        """Return the deal that ended at table `row` of a step's `result`."""
         moons = result.moons[row].tolist()
         shooter = moons.index(True) if True in moons else None
         return cls(int(number), deck, actions, result.scores[row].tolist(), shooter)
@@ -45,28 +50,35 @@ class Deal:
 
 @dataclass(frozen=True)
 class Record:
-    """A lone deal or a match. `winners` is None until the episode has ended by its rules."""
+    """One recorded game, which is a lone deal or a match.
+
+    >>> from hearts_arena import record_games
+    >>> record = next(record_games(["heuristic", "duck"], deals=1, fixed_seats=True))
+    >>> record.agents, len(record.deals), sum(record.totals)
+    (['heuristic', 'duck', 'heuristic', 'duck'], 1, 26)
+    """
 
     rules: Rules
     episode: str
     deals: list[Deal]
     winners: list[int] | None = None
+    """The seats that won, or None if the episode has not ended by its rules."""
     agents: list[str] | None = None
-    """By seat."""
+    """The name of each seat's agent."""
     notes: dict[str, Any] = field(default_factory=dict)
-    """Free JSON. A tournament notes the game's `lineup`, `deal` and `seating`."""
+    """Any JSON values. A tournament notes the game's `lineup`, `deal` and `seating`."""
     origin: str = field(default="record", compare=False)
-    """The file and line, for messages."""
+    """The file and the line that it was read from, for error messages."""
 
     @property
     def totals(self) -> list[int]:
-        """By seat, over the deals that were scored."""
+        """Each seat's total over the deals that were scored."""
         scored = [deal.scores for deal in self.deals if deal.scores]
         return [sum(scores[seat] for scores in scored) for seat in range(self.rules.players)]
 
 
 def to_json(record: Record) -> str:
-    """The record as one line of a file of records, without the line's end."""
+    """Return the record as one line of a file of records, without the newline."""
     names = record.rules.action_names
     deals = [
         {
@@ -118,7 +130,7 @@ def _deal_from(found: object, rules: Rules) -> Deal:
     if scores is not None:
         if len(scores) != rules.players:
             raise HeartsError(f"scores must be {rules.players} numbers, not {brief(scores)}.")
-        scores = [whole_number("A score", each, -_ANY_SCORE, _ANY_SCORE) for each in scores]
+        scores = [whole_number("A score", each, -_LARGEST_SCORE, _LARGEST_SCORE) for each in scores]
     shooter = _entry(found, "shooter", object, optional=True)
     actions = [rules.parse_action(action) for action in _entry(found, "actions", list)]
     chances = _entry(found, "probabilities", list, optional=True)

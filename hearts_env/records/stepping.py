@@ -27,5 +27,5 @@ def tables_for(records: Sequence[Record], **settings: Any) -> Tables:
 
 
 def winners_of(result: StepResult, row: int) -> list[int] | None:
-    """A `Record`'s `winners`: None unless the step ended that table's episode by its rules."""
+    """Return a `Record`'s `winners` for one table of a step: None unless it `terminated`."""
     return np.flatnonzero(result.winners[row]).tolist() if result.terminated[row] else None

@@ -13,7 +13,7 @@ from hearts_env.tables.view import View
 
 
 def transcript(record: Record) -> str:
-    """The whole game in words. Raises `FileError` if it does not replay."""
+    """Return a whole game as text, trick by trick. It raises `FileError` if it does not replay."""
     verify([record])
     lines = [f"{printable(describe(record.rules))}, one {record.episode}"]
     lines += [
@@ -49,7 +49,8 @@ def _play(tables: Tables, deal: Deal) -> list[str]:
         seat, phase = before.seat[0], str(before.phase[0])
         if phase == "play":
             opening = f"  trick {before.tricks_done[0] + 1:>2}:"
-            entry = f"  {seat}:{name}{_drew(before)}{_taking(tables, before, action)}"
+            winner = _trick_winner_in_words(tables, before, action)
+            entry = f"  {seat}:{name}{_draw_in_words(before)}{winner}"
         else:
             verb = {"pass": "passes", "discard": "discards"}.get(phase, "says")
             opening, entry = f"  seat {seat} {verb}", f" {name}"
@@ -61,13 +62,13 @@ def _play(tables: Tables, deal: Deal) -> list[str]:
     return lines
 
 
-def _drew(view: View) -> str:
+def _draw_in_words(view: View) -> str:
     last_event = max(int((view.events.seats[0] >= 0).sum()) - 1, 0)
     cards = view.events.draws[0, last_event] * (view.rules.stock == "draw_to_follow")
     return f" (drew {cards})" if cards else ""
 
 
-def _taking(tables: Tables, before: View, action: int) -> str:
+def _trick_winner_in_words(tables: Tables, before: View, action: int) -> str:
     """Who takes the trick, if this card completes it."""
     # In a lone deal the last trick stays on the table, instead of being dealt away.
     trial = tables.copy(episode="deal")

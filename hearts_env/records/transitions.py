@@ -15,23 +15,35 @@ from hearts_env.tables.tables import Tables
 
 
 class Transitions(NamedTuple):
-    """A row for each decision. A seat's rewards in a game add up to its return."""
+    """Recorded decisions, with a row for each. A seat's rewards in a game add up to its return."""
 
-    observations: NDArray[Any]  # (n, size)
-    masks: NDArray[np.bool_]  # (n, actions)
+    observations: NDArray[Any]
+    """What the seat observed, in shape (n, size)."""
+    masks: NDArray[np.bool_]
+    """Which actions were legal, in shape (n, actions)."""
     actions: NDArray[np.int64]
-    rewards: NDArray[np.float32]  # all that the seat earned before its next decision
-    next_observations: NDArray[Any]  # at that decision, or at the game's end
+    """The action that was taken."""
+    rewards: NDArray[np.float32]
+    """All that the seat earned until its next decision."""
+    next_observations: NDArray[Any]
+    """What the seat observed at its next decision, or at the end of the game."""
     next_masks: NDArray[np.bool_]
-    terminated: NDArray[np.bool_]  # the seat's last decision in a game that ended by its rules
-    truncated: NDArray[np.bool_]  # its last in a game that was cut off, or saved unfinished
-    probabilities: NDArray[np.float32]  # (n, actions): what the action was drawn from, or NaN
-    agents: NDArray[np.object_]  # the acting agent's name, or ""
+    """Which actions were legal then."""
+    terminated: NDArray[np.bool_]
+    """Whether this is the seat's last decision in a game that ended by its rules."""
+    truncated: NDArray[np.bool_]
+    """Whether this is its last decision in a game that was cut off or saved unfinished."""
+    probabilities: NDArray[np.float32]
+    """The distribution that the action was drawn from, in shape (n, actions), or NaN if unknown."""
+    agents: NDArray[np.object_]
+    """The name of the agent that acted, or an empty string."""
     seats: NDArray[np.int64]
-    games: NDArray[np.int64]  # the record's place among those given
+    """The seat that acted."""
+    games: NDArray[np.int64]
+    """The index of the game among those given."""
 
     def take(self, rows: Any) -> "Transitions":
-        """Some rows, chosen by a slice, a list or a mask."""
+        """Return the rows that a slice, a list or a mask chooses."""
         return Transitions(*(part[rows] for part in self))
 
 

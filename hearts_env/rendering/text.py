@@ -18,6 +18,7 @@ def spread(cards: Sequence[str]) -> str:
 
 
 def _line(number: int, seat: Seat) -> str:
-    marker, card = ">" if seat.to_act else " ", seat.played + "*" * seat.led
+    marker = ">" if seat.to_act else " "
+    card = f"{seat.played}*" if seat.led else seat.played
     hand = spread(seat.hand) + (f"   passes {' '.join(seat.passes)}" if seat.passes else "")
     return f"{marker} {number:>4}  {seat.total:>5}  {seat.points:>6}  {card:<5}  {hand}"

@@ -37,18 +37,29 @@ def sample_worlds(
     passer: Agent | None = None,
     watch: Watcher | None = None,
 ) -> Tables:
-    """`count` whole tables for each row of `view`, those of row `i` from table `i * count` on.
+    """Return `count` complete tables for each row of a view, with the hidden cards drawn at random.
 
-    Each agrees with all that the seat knows, and every way for the hidden cards to lie is about
-    equally likely. The tables do not reset themselves.
+    Each world agrees with all that the seat knows, and every such way for the cards to lie is about
+    equally likely. The worlds of row `i` begin at table `i * count`. They do not reset themselves.
 
     Args:
-        weights: (n, players, 52) numbers above 0. Each card that a seat holds once the pass is
-            over multiplies a world's chance by its weight. Cards in no hand have the weight 1.
-        passer: chooses what other seats have put aside for a pass that is still going on.
-            Without it, and once the pass is over, their passes are drawn at random.
-        watch: is shown the other seats' public moves as the deal is replayed in the worlds. It is
-            called with the indices of some worlds, the mover's view in each, and its action.
+        view: What the seats know.
+        count: The number of worlds for each row.
+        rng: The source of random numbers.
+        reward: The reward that the worlds pay, as for `Tables`.
+        weights: Positive numbers in shape (n, players, 52). Each card that a seat holds after the
+            pass multiplies a world's probability by its weight. A card in no hand has weight 1.
+        passer: An agent that chooses what the other seats have put aside, while the pass is still
+            going on. Without it, and once the pass is over, their passes are drawn at random.
+        watch: A function that is called for the other seats' public moves as the deal is replayed.
+            It gets the indices of some worlds, the mover's view in each, and the mover's action.
+
+    >>> import numpy as np
+    >>> from hearts_env import Tables, sample_worlds
+    >>> view = Tables("standard", 2, seed=0).view()
+    >>> worlds = sample_worlds(view, 50, np.random.default_rng(0))
+    >>> len(worlds), bool((worlds.view().hand[:50] == view.hand[0]).all())
+    (100, True)
     """
     count = whole_number("count", count, 1, MAX_WORLDS)
     if not len(view) or view.in_phase("over").any():
@@ -92,7 +103,7 @@ def _worlds(
             late = late & clues.not_dealt_to_taker[:, None] & (by_slot > LEAST_WEIGHT)
             by_slot[late] *= 0.8
         placing[unfit] = shuffled(view, placing[unfit], source[unfit], by_slot, clues.settled, rng)
-        unfit = np.flatnonzero(_breaks_a_count(view, clues, placing, source))
+        unfit = np.flatnonzero(_violates_count_clues(view, clues, placing, source))
 
     items, passes, discards = _decks(view, clues, placing, source, rng)
     cards = np.append(view.rules.deck, NO_ACTION)
@@ -153,7 +164,7 @@ def _takers_pool(view: View, clues: Clues, source: Ints) -> Flags:
     return ((clues.holder == taker) & (taker != NOBODY) & (view.rules.widow == "exchange"))[source]
 
 
-def _breaks_a_count(view: View, clues: Clues, placing: Ints, source: Ints) -> Flags:
+def _violates_count_clues(view: View, clues: Clues, placing: Ints, source: Ints) -> Flags:
     """The two clues that are about how many, not about which. Worlds that fail are drawn again."""
     rules = view.rules
     late = _by_slot(clues.not_dealt_to_taker, placing, source) & _takers_pool(view, clues, source)

@@ -38,7 +38,7 @@ MAX_DEPTH = 120
 _OUR_PACKAGES = ("hearts_env", "hearts_agents", "hearts_arena", "hearts_training", "hearts_app")
 _LITERALS = (type(None), type(...), bool, int, float, complex, str, bytes, range)
 _METHODS = (FunctionType, staticmethod, classmethod, property, cached_property, partialmethod)
-_WHERE_CODE_STANDS = ("__name__", "__file__", "__doc__", "__firstlineno__")
+_LOCATION_ATTRIBUTES = ("__name__", "__file__", "__doc__", "__firstlineno__")
 
 # Objects that are no more than these attributes.
 _PARTS: dict[type, tuple[str, ...]] = {
@@ -271,7 +271,7 @@ def _read(code: CodeType) -> _Code:
     steps = [
         step
         for step, following in pairwise([*steps, steps[-1]])
-        if not (_stores_a_place(step) or _stores_a_place(following))
+        if not (_stores_a_location(step) or _stores_a_location(following))
     ]
     offsets = [step.offset for step in steps]
 
@@ -298,12 +298,12 @@ def _read(code: CodeType) -> _Code:
     )
 
 
-def _stores_a_place(step: dis.Instruction) -> bool:
-    return step.opname == "STORE_NAME" and step.argval in _WHERE_CODE_STANDS
+def _stores_a_location(step: dis.Instruction) -> bool:
+    return step.opname == "STORE_NAME" and step.argval in _LOCATION_ATTRIBUTES
 
 
 def _ordered(names: set[str]) -> tuple[str, ...]:
-    return tuple(sorted(names.difference(_WHERE_CODE_STANDS)))
+    return tuple(sorted(names.difference(_LOCATION_ATTRIBUTES)))
 
 
 def _closure(function: FunctionType) -> dict[str, Any]:

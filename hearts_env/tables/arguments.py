@@ -12,7 +12,7 @@ from hearts_env.support.errors import HeartsError, MalformedActionError
 from hearts_env.support.machine import memory_bytes
 from hearts_env.tables.score_sheet import check_partners
 
-_ALWAYS_FITS = 2**26
+_BYTES_THAT_ALWAYS_FIT = 2**26
 MAX_TOTAL = 10**6
 
 
@@ -90,7 +90,7 @@ def check_buffer(out: object, shape: tuple[int, int], dtype: DTypeLike, name: st
 def check_memory(tables: int, bytes_each: int) -> None:
     """Refuse a batch that could not hold its state, one mask and one observation."""
     needed = tables * bytes_each
-    if needed > _ALWAYS_FITS and needed > (memory := memory_bytes()):
+    if needed > _BYTES_THAT_ALWAYS_FIT and needed > (memory := memory_bytes()):
         raise HeartsError(
             f"{tables:,} tables need {needed / 2**30:,.1f} GiB, and this machine has "
             f"{memory / 2**30:,.1f} GiB. Use fewer than {memory // bytes_each:,}."

@@ -19,30 +19,44 @@ from hearts_env.tables.view import View
 
 
 class Encoding(Stored, ABC):
-    """Subclass this to supply your own observations. A `View` holds no hidden card to leak."""
+    """The base class for observations of your own.
+
+    An encoding reads a `View`, which holds no hidden card, so it cannot leak one.
+
+    >>> from hearts_env import Encoding, Part, Tables, cards
+    >>> class HandOnly(Encoding):
+    ...     def parts(self, rules):
+    ...         return [Part("hand", 52)]
+    ...
+    ...     def encode(self, view):
+    ...         return cards.unpack(view.hand)
+    >>> Tables("standard", 8, encoding=HandOnly()).observe().shape
+    (8, 52)
+    """
 
     name = "custom"
+    """The name under which settings and checkpoints refer to this encoding."""
     version = 1
-    """Changes whenever the same view would give other numbers."""
+    """Raise this whenever the same view would be encoded as other numbers."""
     remembers = False
     """Whether `encode` reads `view.earlier`."""
 
     @abstractmethod
     def parts(self, rules: Rules) -> list[Part]:
-        """The named stretches of one observation, in order, with their bounds."""
+        """Return the named parts of one observation in order, with their sizes and bounds."""
 
     @abstractmethod
     def encode(self, view: View) -> NDArray[Any]:
-        """One row for each row of the view: (n, size)."""
+        """Return an observation for each row of the view, in shape (n, size)."""
 
     def slices(self, rules: Rules) -> dict[str, slice]:
-        """Where each part lies, as in `observation[..., slices["hand"]]`."""
+        """Return each part's slice by its name, as in `observation[..., slices["hand"]]`."""
         parts = self.parts(rules)
         ends = accumulate(part.size for part in parts)
         return {p.name: slice(end - p.size, end) for p, end in zip(parts, ends, strict=True)}
 
     def size(self, rules: Rules) -> int:
-        """The length of one observation."""
+        """Return the length of one observation."""
         return sum(part.size for part in self.parts(rules))
 
 

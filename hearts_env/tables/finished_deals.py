@@ -12,15 +12,30 @@ from hearts_env.support.errors import HeartsError
 
 
 class FinishedDeals(NamedTuple):
-    """The deals that one step ended. Each array is (deals, players), but for `terminated`."""
+    """What a reward function is given: the deals that ended in one step, with a row for each.
+
+    Every array but `terminated` has shape (deals, players), and so must the function's result.
+
+    >>> from hearts_env import Tables
+    >>> tables = Tables("standard", seed=0, reward=lambda deals: -deals.tricks)
+    >>> float(tables.play_out().rewards.sum())
+    -13.0
+    """
 
     scores: NDArray[np.int32]
+    """Each seat's score for the deal."""
     totals: NDArray[np.int32]
+    """Each seat's total, including this deal."""
     moons: Flags
-    tricks: Ints  # how many each seat won
-    taken: Ints  # the cards that it took face up, as masks
-    terminated: Flags  # whether the episode ended too
-    winners: Flags  # of those episodes
+    """Whether each seat shot the moon."""
+    tricks: Ints
+    """The number of tricks that each seat won."""
+    taken: Ints
+    """The cards that each seat took face up, as a mask."""
+    terminated: Flags
+    """Whether the episode ended with this deal."""
+    winners: Flags
+    """Whether each seat won the episode, where it ended."""
 
 
 RewardFunction = Callable[[FinishedDeals], ArrayLike]

@@ -27,7 +27,7 @@ def _table(scene: Scene) -> str:
 
 
 def _cells(number: int, seat: Seat) -> list[str]:
-    trick = _cards(seat.played.split()) + " led" * seat.led
+    trick = _cards(seat.played.split()) + (" led" if seat.led else "")
     hand = _cards(seat.hand) + (f" passes {_cards(seat.passes)}" if seat.passes else "")
     return [f"{number}{' ◀' * seat.to_act}", str(seat.total), str(seat.points), trick, hand]
 

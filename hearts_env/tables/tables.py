@@ -39,23 +39,33 @@ MAX_FIRST_DEAL = 10**9
 
 
 class Tables(Stored):
-    """`n` tables that play one set of rules. They are dealt and ready when built.
+    """A batch of games that follow the same rules and are stepped together.
+
+    The cards are dealt when the tables are built, so they need no first `reset`.
 
     Args:
-        rules: `Rules`, or a variant's name.
-        n: how many tables.
-        seed: fixes every deal. None draws one, which `tables.seed` then gives.
-        episode: `deal` or `match`.
+        rules: The `Rules`, or a variant's name.
+        n: The number of tables.
+        seed: The seed that fixes every deal. None draws one, which is then `tables.seed`.
+        episode: Whether an episode is a `deal` or a `match`.
         reward: `relative`, `points`, `outcome`, or a function of `FinishedDeals`.
-        pay: `deal` pays points when a deal is scored, and `trick` as they are taken.
-        autoreset: whether a table whose episode ends deals the next one within that step.
-        streams: a number for each table, by default its index. Tables with equal seeds and
-            streams get equal cards.
+        pay: `deal` pays for points when the deal is scored, and `trick` as they are taken.
+        autoreset: Whether a table whose episode ends starts the next one within the same step.
+        streams: A number for each table, by default its index. Tables with the same seed and the
+            same stream get the same cards.
         encoding: `default`, `history`, or an `Encoding` of your own.
-        backend: `numpy`, `numba`, or `auto` for Numba when it is installed.
-        threads: the most that Numba may use. By default, one for each core that is allowed.
-        memory: whether to keep each match's finished deals, for `View.earlier`. An encoding or a
-            seated agent that `remembers` turns it on.
+        backend: `numpy`, `numba`, or `auto`, which takes Numba if it is installed.
+        threads: The most threads that Numba may use. The default is one for each usable core.
+        memory: Whether to keep each match's finished deals for `View.earlier`. An encoding or a
+            seated agent that `remembers` turns this on.
+
+    >>> from hearts_env import Tables
+    >>> tables = Tables("standard", 100, seed=0)
+    >>> tables.observe().shape, tables.action_mask().shape
+    ((100, 645), (100, 52))
+    >>> result = tables.step(tables.action_mask().argmax(1))
+    >>> result.rewards.shape
+    (100, 4)
     """
 
     _memory: Memory | None = None
@@ -125,7 +135,7 @@ class Tables(Stored):
 
     @property
     def backend(self) -> str:
-        """`numpy` or `numba`."""
+        """The back end in use, which is `numpy` or `numba`."""
         return self._batch.name
 
     @property
@@ -135,22 +145,22 @@ class Tables(Stored):
 
     @property
     def seat(self) -> Ints:
-        """(n,): the seat to act. At a table that is `done`, some valid seat."""
+        """The seat to act at each table. At a table that is `done`, it is some valid seat."""
         return self._batch["seat"].astype(np.int64)
 
     @property
     def done(self) -> Flags:
-        """(n,): the tables whose episode is over and that wait for `reset`."""
+        """Whether each table's episode is over, so that it waits for `reset`."""
         return np.equal(self._batch["phase"], OVER)
 
     @property
     def deal(self) -> Ints:
-        """(n,): the number of the current deal."""
+        """The number of each table's current deal."""
         return self._batch["deal"].astype(np.int64)
 
     @property
     def legal_cards(self) -> Ints:
-        """(n,): the legal cards as masks, which is the action mask without the calls."""
+        """The legal cards at each table, as a 64-bit mask. Calls such as bids are left out."""
         return self._batch["legal_cards"].copy()
 
     def reset(
@@ -162,14 +172,15 @@ class Tables(Stored):
         first_deal: ArrayLike | None = None,
         totals: ArrayLike | None = None,
     ) -> None:
-        """Start a new episode at every table, or at those that the mask `where` marks.
+        """Start a new episode at every table, or at some of them.
 
         Args:
-            seed: start again from this seed's first episode.
-            decks: one deck for each coming deal, in order. When they run out, deals come from the
+            where: A boolean mask of the tables to reset.
+            seed: Start again from the first episode of this seed.
+            decks: One deck for each coming deal, in order. When they run out, deals come from the
                 seed. Give one list of decks for all the tables being reset, or a list for each.
-            first_deal: the number of the first deal, for all or for each of the tables being reset.
-            totals: what each seat starts a match with, for all or for each of those tables.
+            first_deal: The number of the first deal, for all those tables or for each.
+            totals: The totals that the seats start a match with, for all those tables or for each.
         """
         rows = self._rows(where)
         first_deals = None
@@ -190,7 +201,10 @@ class Tables(Stored):
             self._batch["totals"][rows] = totals
 
     def action_mask(self, *, out: Flags | None = None) -> Flags:
-        """(n, actions): the legal actions of each seat to act, in `out` if it is given."""
+        """Return which actions are legal for each seat to act, in shape (n, actions).
+
+        The mask is written into `out` if that is given.
+        """
         if out is not None:
             arguments.check_buffer(out, (len(self), self._batch.spec.actions), np.bool_)
         return self._batch.action_mask(out)
@@ -198,13 +212,19 @@ class Tables(Stored):
     def observe(
         self, seat: ArrayLike | None = None, *, out: NDArray[np.int8] | None = None
     ) -> NDArray[Any]:
-        """(n, size): the observation of `seat`, by default the seat to act, in `out` if given."""
+        """Return the observation of `seat` at each table, in shape (n, size).
+
+        The default is the seat to act. The observation is written into `out` if that is given.
+        """
         if out is not None:
             arguments.check_buffer(out, (len(self), self._observation_size()), np.int8)
         return self._observe(None if seat is None else self._seats(seat), out)
 
     def observe_packed(self, seat: ArrayLike | None = None, *, out: Packed | None = None) -> Packed:
-        """The default observation with its bits packed into masks, at under a third of the size."""
+        """Return the default observation with its 0s and 1s packed into 64-bit masks.
+
+        It takes less than a third of the memory. The result has the fields `masks` and `numbers`.
+        """
         if out is None:
             out = empty_packed(self._batch)
         else:
@@ -214,7 +234,10 @@ class Tables(Stored):
         return out
 
     def view(self, seat: ArrayLike | None = None, *, where: ArrayLike | None = None) -> View:
-        """What `seat` may know, by default the seat to act, at all tables or those in `where`."""
+        """Return what `seat` may know, at all tables or at those that the mask `where` marks.
+
+        The default is the seat to act. A `View` is what agents are given.
+        """
         return self._view(seat, where, self.encoding)
 
     def step(
@@ -267,21 +290,26 @@ class Tables(Stored):
         return self._after(result)
 
     def state(self, seat: ArrayLike | None = None) -> NDArray[np.int8]:
-        """(n, size): the default observation of `seat`, then every hidden card. For critics."""
+        """Return the default observation of `seat` followed by every hidden card, for a critic."""
         return full_state(self._batch, self.seat if seat is None else self._seats(seat))
 
     def hands(self) -> Ints:
-        """(n, players): every hand as a mask. For critics and replays, never for agents."""
+        """Return every hand as a mask, in shape (n, players). Never show these to an agent."""
         return self._batch["hand"].copy()
 
     def decks(self) -> NDArray[np.int8]:
-        """(n, cards): the deck of each current deal. For records, never for agents."""
+        """Return the deck of each current deal, in shape (n, cards). Never show it to an agent."""
         return self._batch["deck"].copy()
 
     def copy(self, rows: ArrayLike | None = None, *, episode: str | None = None) -> "Tables":
-        """Tables that go on independently: all of these, or those in `rows`, which may repeat.
+        """Return an independent copy of all the tables, or of those in `rows`, which may repeat.
 
         With `episode="deal"`, the copy of a match ends with the current deal.
+
+        >>> from hearts_env import Tables
+        >>> copies = Tables("standard", 8, seed=0).copy([3, 3, 3])
+        >>> len(copies), bool((copies.hands() == copies.hands()[0]).all())
+        (3, True)
         """
         chosen = np.arange(len(self))
         if rows is not None:

@@ -12,42 +12,60 @@ from hearts_env.tables.view import View
 
 @dataclass(frozen=True)
 class Turn:
-    """What one seat knows at one decision. Lists "by seat" use the table's numbering.
+    """What one seat knows at one decision, with names for cards. A `SimpleAgent` is given this.
 
-    The fields from `stock_size` on keep their defaults unless the rules have their mechanism.
+    Seats keep the table's numbering. The fields from `stock_size` to `penalty_suit` keep their
+    defaults unless the rules have the mechanism that they describe.
     """
 
     rules: Rules = field(repr=False)
     seat: int
+    """The seat that is to act."""
     phase: str
-    pass_offset: int  # 1 left, -1 right, half the seats across, 0 none
+    """`pass`, `bid`, `name`, `discard`, `play` or `moon`."""
+    pass_offset: int
+    """Where the cards go: 1 is left, -1 is right, half the seats is across, and 0 is no pass."""
     hand: list[str]
+    """The cards that the seat holds, such as `TD`."""
     passed: list[str]
+    """The cards that it has chosen to pass so far. They have left `hand`."""
     received: list[str]
-    tricks: list[list[tuple[int, str]]]  # (seat, card) in order of play, the current trick last
-    trick: list[tuple[int, str]]  # the current trick, which is empty for a leader
+    """The cards that were passed to it."""
+    tricks: list[list[tuple[int, str]]]
+    """Each trick as (seat, card) pairs in the order played. The current trick comes last."""
+    trick: list[tuple[int, str]]
+    """The current trick, which is empty if the seat is to lead."""
     legal: list[str]
-    totals: list[int]  # by seat
-    points: list[int]  # by seat, in this deal
-    hand_sizes: list[int]  # by seat
+    """The names of the actions to choose from."""
+    totals: list[int]
+    """Each seat's total in the match."""
+    points: list[int]
+    """The points that each seat has taken in this deal."""
+    hand_sizes: list[int]
+    """The number of cards that each seat holds."""
     deal: int
     deals_played: int
 
     stock_size: int = 0
     drawn: list[str] = field(default_factory=list)
-    draws: list[tuple[int, int, int]] = field(default_factory=list)  # (plays before, seat, cards)
+    draws: list[tuple[int, int, int]] = field(default_factory=list)
+    """Each draw from the stock, as (cards played before it, seat, cards drawn)."""
     widow_seat: int | None = None
     widow: list[str] = field(default_factory=list)
     discards: list[str] = field(default_factory=list)
     waiting: list[str] = field(default_factory=list)
     pot: int = 0
-    bids: list[tuple[int, int]] = field(default_factory=list)  # (seat, chips), 0 for no bid
+    bids: list[tuple[int, int]] = field(default_factory=list)
+    """Each bid as (seat, chips), where 0 chips is `no bid`."""
     bidder: int | None = None
     penalty_suit: str | None = "H"
 
-    earlier: list["Turn"] = field(default_factory=list)  # finished deals, if the agent remembers
-    scores: list[int] | None = None  # by seat, in one of those
-    refused: list[tuple[str, str]] = field(default_factory=list)  # (answer, why), if asked again
+    earlier: list["Turn"] = field(default_factory=list)
+    """The finished deals of the match, oldest first, if the agent `remembers`."""
+    scores: list[int] | None = None
+    """Each seat's score, in one of those finished deals."""
+    refused: list[tuple[str, str]] = field(default_factory=list)
+    """Each illegal answer to this turn as (answer, reason), if the agent is being asked again."""
 
 
 def turns_of(view: View, earlier: bool = False) -> list[Turn]:

@@ -87,38 +87,52 @@ class _Known(Generic[Value]):
 
 
 class View(Stored):
-    """What a seat knows at each of `n` tables. It is a copy, with all else erased.
+    """What one seat knows at each of `n` tables. It is a copy in which all else has been erased.
 
-    Sets of cards are int64 masks. Arrays are (n,), or (n, players) where marked "by seat", with
-    seats in their table numbering. -1 stands for no card, no suit or nobody. With two decks,
-    `x_twice` holds the cards that are in `x` twice.
+    A set of cards is a 64-bit mask, as in `hearts_env.cards`. An array has shape (n,), or (n,
+    players) if it has an entry for each seat. Seats keep the table's numbering. The value -1 stands
+    for no card, no suit or no seat. With two decks, a field named `x_twice` holds the cards that
+    are in `x` twice. Indexing a view gives the view of some of its rows.
+
+    >>> from hearts_env import Tables
+    >>> from hearts_env.cards import card_names
+    >>> view = Tables("standard", 2, seed=0).view()
+    >>> " ".join(card_names(view.hand[0]))
+    '2C 8C JC 5D 8D 9H KH 3S 7S 9S JS KS AS'
+    >>> view[0].hand_sizes.tolist()
+    [[13, 13, 13, 13]]
     """
 
     rules: Rules
+    """The rules that the tables follow."""
     seat: Ints
-    """Whose view it is."""
+    """The seat whose view this is."""
 
     to_act = _Known[Ints]()
+    """The seat whose turn it is."""
     deal = _Known[Ints]()
     """The deal's number, which sets the pass and the eldest seat."""
     deals_played = _Known[Ints]()
+    """The number of deals that the match has finished."""
     totals = _Known[Ints]()
-    """By seat, before this deal is scored. The view of a finished deal includes it."""
+    """Each seat's total before this deal. In the view of a finished deal, it includes that deal."""
     scores = _Known[Ints]()
-    """By seat, once the deal is finished."""
+    """Each seat's score for this deal, once the deal is finished."""
 
     hand = _Known[Ints]()
+    """The cards that this seat holds."""
     hand_twice = _Known[Ints]()
     hand_sizes = _Known[Ints]()
-    """By seat."""
+    """The number of cards that each seat holds."""
     legal_cards = _Known[Ints]()
-    """Empty unless the seat is to act."""
+    """The cards that this seat may choose now. It is empty unless the seat is to act."""
     pass_offset = _Known[Ints]()
     """How many seats to the left the cards go, from 0 (no pass) to players - 1 (right)."""
     passed = _Known[Ints]()
+    """The cards that this seat has chosen to pass."""
     passed_twice = _Known[Ints]()
     received = _Known[Ints]()
-    """The cards passed to this seat. Empty until the pass is complete."""
+    """The cards that were passed to this seat. It is empty until the pass is complete."""
     received_twice = _Known[Ints]()
     unseen = _Known[Ints]()
     """The cards of which a copy may lie in another hand, the stock or an unseen widow.
@@ -126,48 +140,57 @@ class View(Stored):
     Cards that this seat passed are among them until they are played.
     """
     penalty_suit = _Known[Ints]()
-    """Hearts, except in an auction, where it is -1 until it is settled."""
+    """The suit that costs points. It is hearts, but in an auction it is -1 until it is named."""
     broken = _Known[Flags]()
     """Whether the penalty suit has been broken."""
 
     trick = _Known[Ints]()
-    """By seat: the card played to the current trick."""
+    """The card that each seat has played to the current trick."""
     trick_cards = _Known[Ints]()
+    """The cards in the current trick, as one mask."""
     winning_card = _Known[Ints]()
     """The card that is winning the current trick."""
     leader = _Known[Ints]()
+    """The seat that leads the current trick."""
     led_suit = _Known[Ints]()
+    """The suit that was led to the current trick."""
     stake = _Known[Ints]()
     """The points in the current trick, and in any cards that wait for its winner."""
     played = _Known[Ints]()
-    """By seat: the cards played in this deal, the current trick included."""
+    """The cards that each seat has played in this deal, including the current trick."""
     gone = _Known[Ints]()
     """The cards that any seat has played."""
     gone_twice = _Known[Ints]()
     taken = _Known[Ints]()
-    """By seat: the cards that it has taken face up."""
+    """The cards that each seat has taken face up."""
     taken_twice = _Known[Ints]()
     tricks = _Known[Ints]()
-    """By seat: how many it has won."""
+    """The number of tricks that each seat has won."""
     tricks_done = _Known[Ints]()
+    """The number of tricks that have been completed."""
 
     stock_size = _Known[Ints]()
+    """The number of cards left in the stock."""
     draws = _Known[Ints]()
-    """By seat: how many cards it has drawn."""
+    """The number of cards that each seat has drawn from the stock."""
     drawn = _Known[Ints]()
+    """The cards that this seat has drawn from the stock."""
     widow_seat = _Known[Ints]()
+    """The seat that has taken the widow."""
     widow = _Known[Ints]()
-    """Empty unless this seat has seen it."""
+    """The cards of the widow. It is empty unless this seat has seen them."""
     widow_twice = _Known[Ints]()
     discards = _Known[Ints]()
+    """The cards that this seat has discarded after taking the widow."""
     waiting = _Known[Ints]()
     """The cards of cancelled tricks, which go to the next winner."""
     waiting_twice = _Known[Ints]()
     pot = _Known[Ints]()
+    """The number of chips in the pot."""
     bids = _Known[Ints]()
-    """By seat, in an auction: 0 for `no bid`, and -1 for a seat that has not been asked."""
+    """Each seat's bid in an auction: 0 for `no bid`, and -1 if the seat has not been asked."""
     bidder = _Known[Ints]()
-    """Who has bid highest, or holds the right to name the suit from an earlier deal."""
+    """The seat that has bid highest, or that kept the right to name the suit from a past deal."""
 
     def __init__(
         self,
@@ -210,17 +233,17 @@ class View(Stored):
 
     @cached_property
     def phase(self) -> NDArray[np.str_]:
-        """`pass`, `bid`, `name`, `discard`, `play`, `moon` or `over`."""
+        """The phase of each row: `pass`, `bid`, `name`, `discard`, `play`, `moon` or `over`."""
         return np.array(PHASE_NAMES).take(self._batch["phase"])
 
     def in_phase(self, *phases: str) -> Flags:
-        """Which rows are in one of the named phases. Faster than comparing `phase`."""
+        """Return which rows are in one of the named phases. It is faster than comparing `phase`."""
         wanted = sum(1 << PHASE_NAMES.index(phase) for phase in phases)
         return (wanted >> self._batch["phase"].astype(np.int64)) & 1 == 1
 
     @cached_property
     def voids(self) -> Flags:
-        """(n, players, 4): the suits that the play has shown each seat to lack."""
+        """Which suits the play has shown each seat to lack, in shape (n, players, 4)."""
         players = self.rules.players
         return unpack(self._batch["voids"], len(SUITS) * players).reshape(
             len(self), players, len(SUITS)
@@ -228,18 +251,22 @@ class View(Stored):
 
     @cached_property
     def points(self) -> Ints:
-        """By seat: points taken in this deal, without those that another seat took face down."""
+        """The points that each seat has taken in this deal, except other seats' face-down cards."""
         seats = range(self.rules.players)
         return np.stack([known_points(*self._position, other) for other in seats], axis=1)
 
     @cached_property
     def took_moon_card(self) -> Flags:
-        """By seat: whether it has taken a moon card, as far as this seat knows."""
+        """Whether each seat has taken a card that a moon needs, as far as this seat knows."""
         return unpack(self._fact("moon_takers"), self.rules.players)
 
     @cached_property
     def events(self) -> Events:
-        """The deal's public events in order: plays, draws, bids and other calls."""
+        """The deal's public events in order, as the arrays `seats`, `actions`, `draws` and `leads`.
+
+        Each has shape (n, longest deal). After the last event `seats` is -1. A draw has the action
+        -1, and its number of cards in `draws`. `leads` marks the first card of each trick.
+        """
         events = self._batch["events"].astype(np.int64, order="C")
         happened = np.arange(events.shape[1]) < self._batch["event_count"][:, None]
         events[~happened] = -1
@@ -263,37 +290,39 @@ class View(Stored):
         return EarlierDeals(rows, View(self.rules, self.seat[rows], deals))
 
     def action_mask(self) -> Flags:
-        """(n, actions): which actions are legal. All false where the seat is not to act."""
+        """Return which actions are legal, in shape (n, actions). None is, out of turn."""
         return self._batch.action_mask(None)
 
     def distinct_actions(self) -> Flags:
-        """The action mask, with only the lowest of any cards that are as good as each other.
+        """Return the action mask with only the lowest card of each run of equivalent cards.
 
-        Such cards have the same suit and worth, and no card still in play lies between them.
+        Cards are equivalent if they have the same suit and value, and no card that is still in play
+        lies between them.
         """
         mask = self.action_mask()
         mask[:, :N_CARDS] = unpack(self._fact("distinct_cards"))
         return mask
 
     def random_actions(self, rng: np.random.Generator) -> Ints:
-        """(n,): a uniformly random legal action for each row where the seat is to act."""
+        """Return a uniformly random legal action for each row in which the seat is to act."""
         return self._batch.random_actions((rng.random(len(self)) * 2.0**63).astype(np.int64))
 
     def why_illegal(self, action: int) -> str:
-        """For a view of one row: the rule that forbids an action which its mask rules out."""
+        """Return the rule that forbids an illegal action, in words. The view must have one row."""
         return why_illegal(self.rules, self._batch, int(self.seat[0]), action)
 
     def observe(self, encoding: Encoder | None = None) -> NDArray[Any]:
-        """(n, size): the observation in `encoding`, by default in that of the view's tables.
+        """Return the observations in `encoding`, in shape (n, size).
 
-        The views that environments and tournaments give to agents use the default encoding.
+        The default is the encoding of the view's tables. The views that environments and
+        tournaments give to agents use the `default` encoding.
         """
         if (encoding := encoding or self._encoding) is None:
             return self._batch.observe(self.seat, None)
         return encoding.encode(View(self.rules, self.seat, self._batch, None, self._memory))
 
     def observe_packed(self) -> Packed:
-        """The default observation, with its bits packed into masks."""
+        """Return the default observation with its 0s and 1s packed into 64-bit masks."""
         packed = empty_packed(self._batch)
         self._batch.observe_packed(self.seat, *packed)
         return packed

@@ -16,43 +16,49 @@ from hearts_env.support.checks import whole_number
 
 @dataclass(frozen=True)
 class Decision:
-    """`action` names `record.deals[deal].actions[move]`, and `view` is what its seat then knew."""
+    """One move of a recorded game, with what the seat knew when it made the move."""
 
     deal: int
+    """The deal's index in `record.deals`."""
     move: int
+    """The move's index in that deal's `actions`."""
     view: View
+    """What the seat knew."""
     action: str
+    """The name of the action that it took."""
 
     @property
     def when(self) -> str:
-        """`trick 3`, or the phase, such as `pass`."""
+        """When the move was made, in words such as `trick 3` or `pass`."""
         phase = str(self.view.phase[0])
         return f"trick {self.view.tricks_done[0] + 1}" if phase == "play" else phase
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """A decision and its analysis. `cost` and `ci95` are those of the action that was taken."""
+    """A decision together with its analysis."""
 
     decision: Decision
     analysis: Analysis
 
     @property
     def cost(self) -> float:
+        """What the action taken lost against the best one."""
         return self.analysis[self.decision.action].cost
 
     @property
     def ci95(self) -> tuple[float, float]:
+        """The 95% interval of that cost."""
         return self.analysis[self.decision.action].ci95
 
     @property
     def best(self) -> str:
-        """The action taken, if none is better."""
+        """The best action. It is the one that was taken, unless another is better."""
         return self.analysis.best.action if self.cost else self.decision.action
 
 
 def decisions_of(record: Record, seat: int, deal: int | None = None) -> list[Decision]:
-    """Every move of a seat in order, forced ones too. `deal` picks one of `record.deals`."""
+    """Return a seat's moves in order, forced ones too. `deal` picks one of `record.deals`."""
     rules, last = record.rules, len(record.deals) - 1
     seat = whole_number("seat", seat, 0, rules.players - 1)
     wanted = range(last + 1) if deal is None else [whole_number("deal", deal, 0, last)]
@@ -69,12 +75,23 @@ def decisions_of(record: Record, seat: int, deal: int | None = None) -> list[Dec
 
 
 def review(decision: Decision, searcher: AgentSpec | None = None, **settings: Any) -> Verdict:
-    """Judge one decision. The settings are those of `analyse`."""
+    """Judge one decision, and return the `Verdict`. The settings are those of `analyse`.
+
+    >>> from hearts_agents.analysis import decisions_of, review
+    >>> from hearts_arena import record_games
+    >>> record = next(record_games("duck", deals=1))
+    >>> verdict = review(decisions_of(record, seat=0)[-5])
+    >>> verdict.decision.when, verdict.decision.action, verdict.best
+    ('trick 9', 'KH', 'KH')
+    """
     return Verdict(decision, analyse(decision.view, searcher, **settings))
 
 
 def chances_along(record: Record) -> Floats:
-    """(scored deals + 1, players): each seat's chance of winning, at first and after each deal."""
+    """Return each seat's chance of winning at the start of a match and after each scored deal.
+
+    The result has shape (scored deals + 1, players).
+    """
     if record.episode != "match":
         raise HeartsError("Only a match has chances of winning, and this record is a lone deal.")
     verify([record])

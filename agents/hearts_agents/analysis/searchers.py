@@ -65,10 +65,17 @@ def weighted_worlds(
 def card_chances(
     position: AnyPosition, searcher: AgentSpec | None = None, *, worlds: int = 512, seed: int = 0
 ) -> Floats:
-    """(players, 52): the chance that each seat holds each card now, as the searcher sees it.
+    """Return the probability that each seat holds each card now, in shape (players, 52).
 
-    The view's seat need not be the one to act. What a card's chances lack of 1 is the chance that
-    it lies in no hand. With two decks, each is the chance of holding at least one copy.
+    These are the searcher's beliefs. The view's seat need not be the one to act. If a card's
+    probabilities add up to less than 1, the rest is the probability that it lies in no hand. With
+    two decks, each is the probability of holding at least one copy.
+
+    >>> from hearts_agents.analysis import card_chances
+    >>> from hearts_env.cards import parse_card
+    >>> position = "hand S:KQ83 H:K72 D:J84 C:93; plays 2C AC 5C 4C AS"
+    >>> card_chances(position)[:, parse_card("AH")].round(1).tolist()
+    [0.0, 0.3, 0.3, 0.3]
     """
     view = view_of(position)
     searching = searcher_for(searcher, view.rules)

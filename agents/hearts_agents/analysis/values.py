@@ -33,6 +33,8 @@ FEWEST_WORLDS, MOST_WORLDS = 128, 1024
 
 @dataclass(frozen=True)
 class ActionValue:
+    """What one legal action is worth, averaged over the sampled worlds."""
+
     action: str
     points: float
     """The seat's own score for the deal."""
@@ -45,20 +47,23 @@ class ActionValue:
     ci95: tuple[float, float]
     """The 95% interval of `cost`. If it reaches below 0, this action may be the better one."""
     lowest: float | None = None
-    """Its chance of ending the match with the lowest total, where that is not what winning is."""
+    """Its chance of ending the match with the lowest total, or None if that equals `win`."""
 
 
 @dataclass(frozen=True)
 class Analysis:
-    """`analysis["QS"]` is one action's value, and `str` gives a table of all."""
+    """The values of all legal actions. `analysis["QS"]` gives one, and `print` shows a table."""
 
     actions: tuple[ActionValue, ...]
     """Every legal action, best first."""
     by: str
+    """The measure that ranks the actions, and that their costs are in."""
     worlds: int
+    """The number of worlds that were sampled."""
 
     @property
     def best(self) -> ActionValue:
+        """The value of the best action."""
         return self.actions[0]
 
     def __getitem__(self, action: str) -> ActionValue:
@@ -87,15 +92,22 @@ def analyse(
     worlds: int | None = None,
     seed: int = 0,
 ) -> Analysis:
-    """What each legal action is worth, if the searcher's player then plays every seat.
+    """Return what each legal action is worth, if the searcher's player then plays every seat.
 
     Args:
-        position: a `Position`, its text, or a `View` of one row whose seat is to act.
-        searcher: a searching agent, or any other to play out equally likely worlds. By default,
-            `mc`, which plays every variant and is quick.
-        by: the measure that ranks the actions and that costs are in: `points`, `margin`, `win`
-            or `lowest`.
-        worlds: by default what a fixed amount of work allows, and at least the searcher's own.
+        position: A `Position`, its text, or a `View` of one row whose seat is to act.
+        searcher: A searching agent, or any other agent, which then plays out equally likely worlds.
+            The default is `mc`, which plays every variant and is quick.
+        by: The measure that ranks the actions and that costs are in: `points`, `margin`, `win` or
+            `lowest`.
+        worlds: The number of worlds to sample. The default is as many as a fixed amount of work
+            allows, and at least the searcher's own number.
+        seed: The seed that fixes the worlds.
+
+    >>> from hearts_agents.analysis import analyse
+    >>> analysis = analyse("hand S:KQ83 H:K72 D:J84 C:93; plays 2C AC 5C 4C AS")
+    >>> analysis.best.action, round(analysis["3S"].cost)
+    ('QS', 10)
     """
     view, by = view_of(position), one_of("measure", by, MEASURES)
     legal, tried = np.flatnonzero(view.action_mask()), np.flatnonzero(view.distinct_actions())

@@ -24,10 +24,16 @@ def winning_chances(
     pot: ArrayLike = 0,
     luck: ArrayLike | None = None,
 ) -> Floats:
-    """Each seat's chance of being among the winners, between equal players, before a deal.
+    """Return each seat's chance of being among the winners, before a deal between equal players.
 
-    `totals` and the result are (..., players), and `pot` and `luck` are (...). For averaging over
-    many totals, `luck` gives a quick, unbiased estimate: each whole number picks a few futures.
+    `totals` and the result have shape (..., players), and `pot` and `luck` have shape (...). To
+    average over many totals, give a whole number for each as `luck`. It picks a few of the
+    simulated futures, which gives a quick and unbiased estimate.
+
+    >>> from hearts_agents.analysis import winning_chances
+    >>> from hearts_env import variant
+    >>> winning_chances(variant("standard"), [40, 95, 62, 77]).round(1).tolist()
+    [1.0, 0.2, 0.9, 0.8]
     """
     rules, given = variant(rules), np.asarray(totals)
     if given.shape[-1:] != (rules.players,) or given.dtype.kind not in "iu" or not given.size:
@@ -37,7 +43,7 @@ def winning_chances(
     deals_left = max(longest - whole_number("deals_played", deals_played, 0, MAX_DEALS), 0)
     sheets, shape = given.reshape(-1, rules.players).astype(np.int64), (*given.shape[:-1], 1)
     pots = np.broadcast_to(np.asarray(pot)[..., None], shape).reshape(-1, 1)
-    lasting = _futures_that_last(rules, sheets, deals_left)
+    lasting = _long_enough_futures(rules, sheets, deals_left)
     count = len(lasting.sums)
     if luck is None:
         chosen = np.broadcast_to(np.arange(count), (len(sheets), count))
@@ -56,7 +62,7 @@ def winning_chances(
     return chances.reshape(given.shape)
 
 
-def _futures_that_last(rules: Rules, totals: Ints, deals_left: int) -> Futures:
+def _long_enough_futures(rules: Rules, totals: Ints, deals_left: int) -> Futures:
     """Long enough for every match to end."""
     deals, needed = DEALS_IN_A_RUN, (rules.target or np.inf) - totals.min(initial=0)
     while deals < deals_left and futures(rules, deals).peaks[:, :, -1].max(0).min() < needed:

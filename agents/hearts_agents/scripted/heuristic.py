@@ -79,7 +79,7 @@ def rate_like_a_club_player(view: Any, ratings: Any, c: Any) -> None:
         s = standing(view, card, view.penalty_suit)
         guarding = total(steps, view.hand & suit_cards(s.suit) & -(2 << card)) / RISK_STEPS
         relief, value = (
-            _relief(view, s, risks[card], guarding, c),
+            _risk_shed_with_card(view, s, risks[card], guarding, c),
             worth(c.total, s.costs_like, s.bit),
         )
         rating = pick(view.phase == DISCARD, relief - value, relief)
@@ -88,7 +88,7 @@ def rate_like_a_club_player(view: Any, ratings: Any, c: Any) -> None:
             play = relief - wins * (points + value + ON_LEAD) + (1 - wins) * GIVE_AWAY * value
             if view.rules.teams:
                 play = play - (1 - wins) * partners_share * (points + (1 + GIVE_AWAY) * value)
-            play = play + _smoking_out(s, c) * (view.led_suit < 0)
+            play = play + _worth_of_smoking_out(s, c) * (view.led_suit < 0)
             if anywhere(progress >= MOON_ALARM):
                 gain = _against_a_moon(view, s, progress, shooters_card, wins, relief, c)
                 play = play + gain * (progress >= MOON_ALARM)
@@ -140,7 +140,7 @@ def _risk(s: Standing, at_large: Any, c: Any) -> Any:
     return (risk + OWN_HEAVY * worth(c.heavy, s.costs_like, s.bit)) * c.guarded[s.guards]
 
 
-def _relief(view: Any, s: Standing, risk: Any, guarding: Any, c: Any) -> Any:
+def _risk_shed_with_card(view: Any, s: Standing, risk: Any, guarding: Any, c: Any) -> Any:
     """The risk that goes with a card, less that of the cards it was guarding."""
     hope = worth(c.bonus, s.costs_like, s.unseen_below) / (4 + 4 * s.higher)
     hope = hope + worth(c.bonus, s.costs_like, s.bit)
@@ -172,7 +172,7 @@ def _trick_outlook(view: Any, s: Standing, o: Outlook, c: Any) -> tuple[Any, Any
     return wins, view.stake / c.unit + under + DUMPS * throwers * (heavy + np.minimum(light, 1.0))
 
 
-def _smoking_out(s: Standing, c: Any) -> Any:
+def _worth_of_smoking_out(s: Standing, c: Any) -> Any:
     exposed = worth(c.heavy, s.costs_like, (s.unseen & (bit(highest(s.mine)) - 1)) | s.mine) > 0
     return pick(exposed, 0.0, SMOKE_OUT * worth(c.heavy, s.costs_like, s.unseen_above))
 

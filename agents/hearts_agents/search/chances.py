@@ -38,7 +38,7 @@ def lowest_chances(rules: Rules, totals: Totals, deals_played: Ints) -> Floats:
 
     It is a softmax of the totals, which sharpens as the match nears its end.
     """
-    return _chances(rules, _learnt(rules, LOWEST), totals, deals_played) * len(rules.sides[0])
+    return _chances(rules, _fitted_race(rules, LOWEST), totals, deals_played) * len(rules.sides[0])
 
 
 def surviving_chances(rules: Rules, totals: Totals, deals_played: Ints) -> Floats:
@@ -68,7 +68,7 @@ def surviving_chances(rules: Rules, totals: Totals, deals_played: Ints) -> Float
 @lru_cache(maxsize=64)
 def _race_for_the_highest(rules: Rules) -> Race:
     """Fitted to matches of a fixed length, since those that reach a far target are not typical."""
-    return _learnt(replace(rules, target=None, deals=HORIZON), HIGHEST)
+    return _fitted_race(replace(rules, target=None, deals=HORIZON), HIGHEST)
 
 
 def _losing_at_the_target(rules: Rules, rooms: Totals, deals_left: Floats) -> tuple[Floats, Floats]:
@@ -111,7 +111,7 @@ def _deals_left(rules: Rules, pace: float, totals: Totals, deals_played: Ints) -
 
 
 @lru_cache(maxsize=64)
-def _learnt(rules: Rules, end: int) -> Race:
+def _fitted_race(rules: Rules, end: int) -> Race:
     """The spread that best foretold which seat finished lowest, or highest, in played matches."""
     sums = futures(rules, LONGEST_MATCH_LEARNT).sums[:: rules.players][:MATCHES_LEARNT]
     played, unit = np.arange(sums.shape[1]), max(float(sums[:, 1].std()), 0.1)

@@ -25,15 +25,29 @@ WORTH_FINDING = 0.25
 
 
 class SearchAgent(Agent):
-    """Picks the action whose total reward, plus any prior, is highest when `player` plays on.
+    """The base class of agents that search by playing out sampled worlds.
 
-    Every action meets the same worlds, so that luck largely cancels between them.
+    It tries the `actions` with the highest `prior` in up to `worlds` worlds, lets `player` play
+    each to the end of the deal, and picks the action whose total reward plus prior is highest.
+    Every action meets the same worlds, so luck largely cancels between them.
+
+    >>> import numpy as np
+    >>> from hearts_agents import SearchAgent
+    >>> from hearts_env import Position, make_agent
+    >>> class NoOpinion(SearchAgent):
+    ...     def prior(self, view):
+    ...         return np.where(view.action_mask(), 0.0, -np.inf)
+    >>> agent = NoOpinion(make_agent("heuristic"), worlds=64, actions=4)
+    >>> view = Position(hand="S:KQ83 H:K72 D:J84 C:93", plays="2C AC 5C 4C  AS").view()
+    >>> view.rules.action_names[agent.act(view, np.random.default_rng(0))[0]]
+    'QS'
     """
 
     others_sample = False
-    """Whether the other seats sample: by a compiled player's ratings, or another's probabilities.
+    """Whether the other seats sample their actions in rollouts, where they would be greedy.
 
-    A world keeps its luck whichever action is tried in it. The searcher's own seat plays its best.
+    A compiled player samples by its ratings, and any other by its probabilities. A world uses the
+    same random numbers whichever action is tried in it. The searcher's own seat stays greedy.
     """
 
     plays_to_win = False
@@ -61,13 +75,14 @@ class SearchAgent(Agent):
 
     @abstractmethod
     def prior(self, view: View) -> Floats:
-        """(n, actions): points in each action's favour, and -inf where it is not to be tried.
+        """Return a bonus in points for each action, or -inf for one that is not to be tried.
 
-        They are added to the total over the worlds, so they count for less as the worlds grow.
+        It has shape (n, actions). It is added to the total over the worlds, so it counts for less
+        as the number of worlds grows.
         """
 
     def sample(self, view: View, count: int, rng: np.random.Generator) -> tuple[Tables, Floats]:
-        """`count` worlds for each row, and (n, count) logarithms of how much each should weigh."""
+        """Return `count` worlds for each row, and their log weights in shape (n, count)."""
         return sample_worlds(view, count, rng, passer=self.player), np.zeros((len(view), count))
 
     def act(self, view: View, rng: np.random.Generator) -> Ints:
@@ -121,7 +136,7 @@ class SearchAgent(Agent):
     def roll_out(
         self, sampled: Tables, seats: Ints, options: Options, rng: np.random.Generator
     ) -> tuple[Floats, Ints]:
-        """Every seat's rewards and scores at the deal's end, each (options, count, players).
+        """Return every seat's rewards and scores at the deal's end, as (options, count, players).
 
         `sampled` holds `count` worlds for each row, and `seats` the searcher's seat in each row.
         """

@@ -46,7 +46,7 @@ def openspiel() -> Suite:
     best = backends[-1]
     batched = f"{ours.TABLES:,} tables"
     rows: list[tuple[Any, ...]] = []
-    for backend, threads in _ways(backends):
+    for backend, threads in _backends_and_threads(backends):
         cores, work = (
             "two cores" if threads > 1 else "one core",
             partial(ours.decisions, backend, threads),
@@ -111,7 +111,7 @@ def sizes() -> Suite:
             partial(ours.decisions, backend, threads, tables=tables),
             labels={"tables": tables, "backend": backend, "threads": threads},
         )
-        for backend, threads in _ways(backends)
+        for backend, threads in _backends_and_threads(backends)
         for tables in SIZES
     ]
     memory = (
@@ -158,7 +158,7 @@ def training() -> Suite:
     )
 
 
-def _ways(backends: list[str]) -> list[tuple[str, int]]:
+def _backends_and_threads(backends: list[str]) -> list[tuple[str, int]]:
     """Each back end on one thread, and Numba on two."""
     two_threads = [("numba", 2)] if "numba" in backends and usable_cores() > 1 else []
     return [(backend, 1) for backend in backends] + two_threads

@@ -43,13 +43,15 @@ def add_to(commands: Commands) -> None:
     parser = commands.add_parser(
         "analyse",
         help="say what to play in a position",
-        description="Value each legal action, from what the seat to act knows.",
+        description="Estimate what each legal action is worth, using only what the seat knows.",
         epilog="examples:\n"
         '  hearts analyse --hand "3C 9C 4D 8D JD 2H 7H KH 3S 8S QS KS" \\\n'
         '      --plays "2C AC 5C 4C  AS" --totals 40,85,62,77\n'
         '  hearts analyse "variant domino; hand 2C 9C 4D KD 7H 3S" --agent duck',
     )
-    parser.add_argument("line", nargs="?", metavar="POSITION", help="its text, in place of flags")
+    parser.add_argument(
+        "line", nargs="?", metavar="POSITION", help="the position as one line, instead of flags"
+    )
     for name, declared in options_of(Position).items():
         parser.add_argument(
             f"--{slug(name)}",
@@ -64,29 +66,34 @@ def add_to(commands: Commands) -> None:
     parser = commands.add_parser(
         "review",
         help="find where a recorded game was lost",
-        description="Value each decision of one seat, from what that seat knew.",
+        description="Estimate what each move of one seat cost, using only what that seat knew.",
         epilog="example:\n  hearts review results/first/records.jsonl --game 3 --seat 1",
     )
     add = parser.add_argument
-    add("file", metavar="FILE")
-    add("--game", type=whole_flag, default=1, metavar="N", help="from 1 (default: 1)")
+    add("file", metavar="FILE", help="a file of recorded games")
+    add("--game", type=whole_flag, default=1, metavar="N", help="which game, from 1 (default: 1)")
     add(
         "--seat",
         type=whole_flag,
         metavar="S",
-        help="from 0 (default: yours in `hearts play`, or 0)",
+        help="which seat, from 0 (default: yours in `hearts play`, or 0)",
     )
-    add("--deal", type=whole_flag, metavar="N", help="only this deal of a match, from 0")
+    add("--deal", type=whole_flag, metavar="N", help="review only this deal, counted from 0")
     _add_search_flags(parser)
     parser.set_defaults(run=run_review)
 
 
 def _add_search_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--agent", default=DEFAULT_SEARCHER, help="a searcher or a player (default: %(default)s)")
-    add("--by", metavar="|".join(MEASURES), help="what ranks the actions (default: points)")
-    add("--worlds", type=whole_flag, metavar="N", help="more give narrower intervals")
-    add("--seed", type=whole_flag, metavar="N", help="for the worlds (default: 0)")
+    add("--agent", default=DEFAULT_SEARCHER, help="the agent that judges (default: %(default)s)")
+    add("--by", metavar="|".join(MEASURES), help="the measure to rank by (default: points)")
+    add(
+        "--worlds",
+        type=whole_flag,
+        metavar="N",
+        help="how many ways for the hidden cards to lie to sample; more give narrower intervals",
+    )
+    add("--seed", type=whole_flag, metavar="N", help="the seed of that sampling (default: 0)")
     add("--json", action="store_true", help="print one JSON object")
 
 
@@ -182,4 +189,4 @@ def _report(verdicts: list[Verdict]) -> str:
 
 def _when(verdict: Verdict) -> str:
     decision = verdict.decision
-    return f"deal {decision.deal}, " * decision.view.whole_match + decision.when
+    return f"deal {decision.deal}, {decision.when}" if decision.view.whole_match else decision.when

@@ -34,7 +34,7 @@ def add_to(commands: Commands) -> None:
     )
     add = parser.add_argument
     add_runs(parser)
-    add("--against", required=True, metavar="AGENT", help="the opponent: any agent")
+    add("--against", required=True, metavar="AGENT", help="the agent that every run plays against")
     add(
         "--network",
         action="append",
@@ -48,7 +48,7 @@ def add_to(commands: Commands) -> None:
         words = f"{{{','.join(kind.choices)}}}" if kind.choices else None
         usual = "" if default is None else f" By default {default}."
         add(f"--{name}", type=kind.from_text, metavar=words, help=OPTIONS[name].help + usual)
-    add("--format", type=str.lower, choices=FORMATS, default="text", help="of the printed tables")
+    add("--format", type=str.lower, choices=FORMATS, default="text", help="how to print the tables")
     add("--json", action="store_true", help="print one JSON object instead of the tables")
     add("--out", type=Path, metavar="DIR", help="also save them as JSON, Markdown, CSV and LaTeX")
     parser.set_defaults(run=run)

@@ -27,9 +27,9 @@ def add_to(commands: Commands) -> None:
     parser = commands.add_parser(
         "record",
         help="record games to learn from",
-        description="Record games among some agents, no two alike, with the probabilities behind\n"
-        "each move. Each game seats the agents at random. After Ctrl-C or SIGTERM, the file\n"
-        "holds the games so far.",
+        description="Record games among some agents, with the probability of each move. No two\n"
+        "games are alike, and each seats the agents at random. After Ctrl-C or SIGTERM, the\n"
+        "file holds the games so far.",
         epilog="examples:\n"
         "  hearts record ppo --deals 10000 --out ppo.jsonl.gz\n"
         "  hearts record ppo:temperature=1 heuristic random --matches 100 --out mixed.jsonl",
@@ -39,7 +39,10 @@ def add_to(commands: Commands) -> None:
     add("--out", required=True, type=Path, metavar="FILE", help="a new file; .gz compresses it")
     add("--name", action="append", help="what to call an agent; give one for each, in order")
     add_rule_flags(parser)
-    helps = {"deals": "Lone deals to record.", "matches": "Whole matches to record instead."}
+    helps = {
+        "deals": "The number of lone deals to record.",
+        "matches": "The number of whole matches to record instead.",
+    }
     for name in _AS_IN_A_TOURNAMENT:
         add(
             f"--{name}", type=OPTIONS[name].kind.from_text, help=helps.get(name, OPTIONS[name].help)
@@ -56,12 +59,21 @@ def add_to(commands: Commands) -> None:
     add = parser.add_argument
     add("files", nargs="+", metavar="FILE", help="games, as `hearts record` writes them")
     add("--minari", required=True, metavar="ID", help="the dataset's name, ending in a version")
-    add("--agent", action="append", dest="agents", help="keep only its seats; may repeat")
+    add(
+        "--agent",
+        action="append",
+        dest="agents",
+        help="keep only this agent's decisions; may repeat",
+    )
     add("--no-forced", action="store_true", help="leave out decisions with one legal action")
-    add("--flat", action="store_true", help="plain arrays as observations, for d3rlpy and TorchRL")
-    add("--reward", help="relative, points or outcome (default: relative)")
-    add("--pay", help="deal, or trick to pay points as they are taken (default: deal)")
-    add("--encoding", help="default, history, or one that is installed")
+    add(
+        "--flat",
+        action="store_true",
+        help="store plain arrays as observations, for d3rlpy and TorchRL",
+    )
+    add("--reward", help="the reward: relative, points or outcome (default: relative)")
+    add("--pay", help="when to pay for points: deal or trick (default: deal)")
+    add("--encoding", help="the encoding: default, history, or one that is installed")
     parser.set_defaults(run=export)
 
 

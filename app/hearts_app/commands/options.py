@@ -25,7 +25,7 @@ def whole_flag(text: str) -> int:
 
 def add_rule_flags(parser: argparse.ArgumentParser, default: str = "standard") -> None:
     parser.add_argument(
-        "--variant", metavar="V", help=f"see `hearts variants` (default: {default})"
+        "--variant", metavar="V", help=f"a name from `hearts variants` (default: {default})"
     )
     parser.add_argument(
         "--rule",
@@ -43,9 +43,9 @@ def add_browser_flags(parser: argparse.ArgumentParser) -> None:
         type=whole_flag,
         default=0,
         metavar="P",
-        help="on 127.0.0.1 (default: any that is free)",
+        help="the port on 127.0.0.1 (default: any that is free)",
     )
-    add("--no-browser", action="store_true", help="only print the address")
+    add("--no-browser", action="store_true", help="print the address, and open no browser")
 
 
 def port(arguments: argparse.Namespace) -> int:

@@ -28,15 +28,16 @@ def add_to(commands: Commands) -> None:
         "--metrics",
         type=lambda text: [name for name in text.split(",") if name.strip()],
         metavar="A,B",
-        help="margin, or keys of metrics.jsonl (default: margin,moon_rate and any entropy)",
+        help="what to draw: margin, or keys of metrics.jsonl (default: margin, moon_rate and "
+        "any entropy)",
     )
-    add("--x", metavar="AXIS", help="deals, minutes or updates (default: deals)")
+    add("--x", metavar="AXIS", help="the x axis: deals, minutes or updates (default: deals)")
     add(
         "--out",
         type=Path,
         default=Path("curves.png"),
         metavar="FILE",
-        help=f"ending in {', '.join(_FORMATS)} (default: curves.png)",
+        help=f"the picture to write, ending in {', '.join(_FORMATS)} (default: curves.png)",
     )
     parser.set_defaults(run=run)
 

@@ -31,7 +31,7 @@ def add_to(commands: Commands) -> None:
         "  hearts replay histories.txt --save games.jsonl",
     )
     add = parser.add_argument
-    add("file", metavar="FILE")
+    add("file", metavar="FILE", help="a file of recorded games")
     add("agents", nargs="*", metavar="AGENT", help="more agents to compare the moves with")
     add_browser_flags(parser)
     add(
@@ -40,7 +40,7 @@ def add_to(commands: Commands) -> None:
         metavar="DIR",
         help="where games that you play on are saved (default: games)",
     )
-    add("--text", action="store_true", help="print a game trick by trick instead")
+    add("--text", action="store_true", help="print a game trick by trick, and open no browser")
     add("--game", type=whole_flag, metavar="N", help="which game to print, from 1 (default: 1)")
     add("--verify", action="store_true", help="replay every game, and check its actions and scores")
     add("--save", metavar="NEW", help="verify every game and write it to a new file of records")

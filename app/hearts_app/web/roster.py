@@ -114,7 +114,7 @@ class Roster:
                 agent.prepare(rules)
         except HeartsError:
             return None
-        words = self._words(name) + " It learnt other rules." * bool(notices)
+        words = self._words(name) + (" It learnt other rules." if notices else "")
         return {"name": name, "words": words}
 
     def _words(self, name: str) -> str:

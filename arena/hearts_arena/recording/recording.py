@@ -40,14 +40,20 @@ def record_games(
     workers: int | None = None,
     ray: str | None = None,
 ) -> Generator[Record, None, None]:
-    """Yields that many lone deals or matches, no two alike, on cards that no tournament deals.
+    """Play `deals` lone deals or `matches` whole matches, and yield a `Record` of each.
+
+    No two games are alike, and no tournament deals the same cards. `rules`, `seed`, `workers` and
+    `ray` are as for a `Tournament`. The number of workers does not change the games.
 
     Args:
-        agents: one or more, or a mapping from names of your choice to them. Each game seats them
-            at random, as evenly as it can. One that is listed twice sits twice as often.
-        fixed_seats: seat them in order instead, going through the list again if it is short.
+        agents: One or more agents, or a mapping to them from names of your choice. Each game seats
+            them at random, as evenly as it can. One that is listed twice sits twice as often.
+        fixed_seats: Whether to seat them in order instead. A short list is repeated.
 
-    The other arguments are as for a `Tournament`. The workers change no game.
+    >>> from hearts_arena import record_games
+    >>> games = list(record_games(["heuristic", "duck"], deals=5))
+    >>> len(games), sorted(games[0].agents)
+    (5, ['duck', 'duck', 'heuristic', 'heuristic'])
     """
     if (deals is None) == (matches is None):
         raise HeartsError("Give a number of deals, or else a number of matches.")

@@ -17,7 +17,7 @@ from hearts_env.support.checks import printable
 def page(results: Row, objects: Collection[str]) -> str:
     tournament, agents = results["tournament"], text.ranked(results)
     names = [agent["name"] for agent in agents]
-    margins = _both_ways(results["pairs"])
+    margins = _margins_in_both_orders(results["pairs"])
     ordered = [
         margins[a, b] for i, a in enumerate(names) for b in names[i + 1 :] if (a, b) in margins
     ]
@@ -58,7 +58,7 @@ def _heat_map(crossplay: Row) -> Row:
     return {"about": about, "names": names, "cells": cells, "gaps": gaps}
 
 
-def _both_ways(pairs: list[Row]) -> dict[tuple[str, str], Row]:
+def _margins_in_both_orders(pairs: list[Row]) -> dict[tuple[str, str], Row]:
     margins = {}
     for pair in pairs:
         interval = pair["ci95"] and [-bound for bound in reversed(pair["ci95"])]

@@ -30,14 +30,22 @@ _MEANS = {
 
 
 class Results:
-    """`agents`, `pairs` and `deals` each load with `pandas.DataFrame`. `print` gives the table."""
+    """A tournament's standings and margins. `print` shows them as tables.
+
+    `agents`, `pairs` and `deals` can each be given to `pandas.DataFrame`.
+
+    >>> from hearts_arena import Results, Tournament
+    >>> _ = Tournament(["heuristic", "duck"], deals=100).run("results/first")
+    >>> [(row["name"], round(row["points"], 1)) for row in Results.load("results/first").agents]
+    [('heuristic', 5.1), ('duck', 8.3)]
+    """
 
     def __init__(self, plan: Plan, tally: Tally) -> None:
         self._plan, self._tally = plan, tally
 
     @classmethod
     def load(cls, folder: AnyPath) -> "Results":
-        """The results of a finished tournament, from its folder."""
+        """Read the results of a finished tournament from its folder."""
         return cls(*Folder(folder).read_finished())
 
     def __str__(self) -> str:
@@ -101,12 +109,12 @@ class Results:
 
     @cached_property
     def crossplay(self) -> dict[str, Any] | None:
-        """In that format: each pair's margin as a team, and what a strange partner costs."""
+        """In the format `crossplay`, each pair's margin as a team, and the gap to self-play."""
         return crossplay(self._plan, self._tally) if self._plan.format == "crossplay" else None
 
     @property
     def deals(self) -> dict[str, NDArray[Any]]:
-        """Columns `a`, `b`, `deal` and `margin`, with a row for each deal of each pair."""
+        """The columns `a`, `b`, `deal` and `margin`, with a row for each deal of each pair."""
         parts = []
         for a, b, sums in self._pair_sums():
             met = np.flatnonzero(sums[:, 0])
@@ -116,7 +124,7 @@ class Results:
         return dict(zip(("a", "b", "deal", "margin"), columns, strict=True))
 
     def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints: the agents, the pairs, and all that is needed to reproduce them."""
+        """Return what `--json` prints: the agents, the pairs, and all that reproduces them."""
         played = {
             "played": self._tally.deals,
             "games": self._tally.deals * sum(each.games_per_deal for each in self._plan.lineups),

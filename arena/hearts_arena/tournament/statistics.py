@@ -14,7 +14,7 @@ LEVEL = 0.95
 ELO_PER_LOGIT = 400 / np.log(10)
 _BLOCK = 2**16
 # Fewer deals than this all agree by luck more often than once in 20.
-_FEWEST_TO_AGREE = 6
+_FEWEST_DEALS_FOR_ZERO_WIDTH = 6
 
 Floats = NDArray[np.float64]
 
@@ -62,7 +62,7 @@ def ratio(sums: Ints, counts: Ints, unit: int = 1) -> Estimate:
     total = int(counts.sum())
     value = _exact_sum(sums) / total
     scatter = float(np.square(sums - value * counts).sum())
-    if deals == 1 or (value and deals < _FEWEST_TO_AGREE and scatter < 1e-6):
+    if deals == 1 or (value and deals < _FEWEST_DEALS_FOR_ZERO_WIDTH and scatter < 1e-6):
         return Estimate(value / unit, None, deals)
     return Estimate(value / unit, (scatter * deals / (deals - 1)) ** 0.5 / total / unit, deals)
 

@@ -53,13 +53,18 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Tournament:
-    """Duplicate play: every lineup and seating gets the same cards.
+    """A duplicate tournament, in which every lineup and seating plays the same cards.
 
     Args:
-        agents: two or more specs or `Agent`s, or a mapping from names of your choice to them.
-        rules: `Rules`, or a variant's name.
+        agents: Two or more specs or `Agent` objects, or a mapping to them from names of your
+            choice.
+        rules: The `Rules`, or a variant's name.
 
-    The other arguments are the flags that `hearts tournament --help` describes.
+    >>> from hearts_arena import Tournament
+    >>> results = Tournament(["heuristic", "duck"], deals=100).run()
+    >>> pair = results.pairs[0]
+    >>> round(pair["margin"], 1), [round(end, 1) for end in pair["ci95"]]
+    (3.2, [2.6, 3.7])
     """
 
     agents: Sequence[AgentSpec] | Mapping[str, AgentSpec]
@@ -68,29 +73,37 @@ class Tournament:
     format: str = option(
         "round-robin",
         choice(*FORMATS),
-        "Every pair plays, or the first agent against each other one, or the first alone against "
-        "copies of each, or different agents share a table, or every pair plays as partners.",
+        "Who meets whom. round-robin: every pair. gauntlet: the first agent and each other one. "
+        "solo: the first alone against copies of each other one. mixed: different agents share a "
+        "table. crossplay: every pair plays as partners.",
     )
     against: str | None = option(
         None, optional(TEXT), f"The opponent of every pair in crossplay. By default {OPPONENT}."
     )
     seatings: str = option(
-        "all", choice(*SEATINGS), "Every seating of a pair, or one even split and its complement."
+        "all",
+        choice(*SEATINGS),
+        "all plays each deal in every seating of a pair. paired plays it twice: the agents split "
+        "the seats evenly, and then swap.",
     )
-    deals: int | None = option(None, _COUNT, f"Lone deals to play. By default {DEFAULT_DEALS:,}.")
-    matches: int | None = option(None, _COUNT, "Whole matches to play instead.")
+    deals: int | None = option(
+        None, _COUNT, f"The number of lone deals to play. By default {DEFAULT_DEALS:,}."
+    )
+    matches: int | None = option(None, _COUNT, "The number of whole matches to play instead.")
     precision: float | None = option(
         None,
         optional(real(1e-4, 10**6)),
-        "Play until every margin's interval is within this much either way. The deals or matches "
-        f"are then a limit, by default {DEFAULT_PRECISION_CAP:,} deals.",
+        "Play until the interval of every margin is within this much either way. The number of "
+        f"deals or matches is then a limit, by default {DEFAULT_PRECISION_CAP:,} deals.",
     )
-    seed: int = option(0, whole(0, MAX_SEED), "Fixes the cards and the agents' luck.")
+    seed: int = option(
+        0, whole(0, MAX_SEED), "The seed of the cards and of the agents' random numbers."
+    )
     records: bool = option(False, FLAG, "Also save every game, as records.jsonl in the folder.")
     on_illegal: str = option(
         "raise",
         choice("raise", "substitute"),
-        "An illegal choice stops play, or is replaced by a random legal one and counted.",
+        "Whether an illegal choice stops play, or is replaced by a random legal one and counted.",
     )
 
     def __post_init__(self) -> None:
@@ -110,9 +123,9 @@ class Tournament:
 
     @classmethod
     def load(cls, path: AnyPath, **overrides: Any) -> "Tournament":
-        """The tournament in a TOML file, where `rules` holds the options of `variant`.
+        """Read a tournament from a TOML file, in which `rules` holds the options of `variant`.
 
-        `overrides` have the file's keys. Their `rules` go on top of the file's, option by option.
+        `overrides` have the same keys as the file. Their `rules` replace the file's one by one.
         """
         found, _ = read_settings(path, ["variant", *(each.name for each in fields(cls))], VERSION)
         if _LENGTHS & overrides.keys():
@@ -137,13 +150,14 @@ class Tournament:
         ray: str | None = None,
         progress: bool = False,
     ) -> Results:
-        """Play, and return the results. They do not depend on any of these arguments.
+        """Play the tournament and return the results, which depend on none of these arguments.
 
         Args:
-            out: a folder for the reports. Running again with it resumes.
-            workers: how many processes play. By default this one, or every core of a cluster.
-            ray: `local` to start Ray here, or the address of a cluster to join.
-            progress: show a progress bar on standard error.
+            out: A folder for the reports. Running again with the same folder resumes.
+            workers: The number of processes that play. The default is this process alone, or on Ray
+                every core of the cluster.
+            ray: `local` to start Ray on this machine, or the address of a cluster to join.
+            progress: Whether to show a progress bar on standard error.
         """
         where, specs = Workers(workers, ray), named(self.agents)
         if self.format == "crossplay":

@@ -26,9 +26,16 @@ def to_minari(dataset: Dataset, dataset_id: str, *, flat: bool = False, **metada
     """Write a local Minari dataset, with an episode for each seat of each game, and return it.
 
     Args:
-        dataset_id: as in `hearts/ppo-v0`.
-        flat: whether an observation is the array alone, with the mask in the infos.
-        metadata: for `minari.create_dataset_from_buffers`, such as `author` and `description`.
+        dataset: The games, with the reward and the encoding to use.
+        dataset_id: The dataset's name, which ends in a version.
+        flat: Whether an observation is a plain array, with the action mask in the infos.
+        metadata: Arguments of `minari.create_dataset_from_buffers`, such as `author`.
+
+    >>> from hearts_arena import record_games
+    >>> from hearts_env import to_minari
+    >>> from hearts_env.records import Dataset
+    >>> to_minari(Dataset(record_games("duck", deals=2)), "hearts/duck-v0").total_episodes
+    8
     """
     require("minari", "minari", "h5py", "PIL")
     check_new_id(dataset_id)
@@ -68,12 +75,12 @@ def _environment(dataset: Dataset, game: Record, flat: bool) -> dict[str, Any]:
                 gymnasium.spec("Hearts-v0"),
                 kwargs=named | options | settings,
                 # d3rlpy needs a limit. It brings a wrapper that hides `action_masks`.
-                max_episode_steps=_steps_never_reached(game) if flat else None,
+                max_episode_steps=_limit_above_longest_episode(game) if flat else None,
             )
     return found
 
 
-def _steps_never_reached(game: Record) -> int:
+def _limit_above_longest_episode(game: Record) -> int:
     """More than one seat can take: it makes only some of the moves that a whole table does."""
     in_a_deal = longest_deal(game.rules) + CARDS_PASSED * game.rules.players
     return in_a_deal * (MAX_DEALS if game.episode == "match" else 1)

@@ -14,21 +14,36 @@ from hearts_env.engine.state import SCORED, TERMINATED, TRUNCATED, Int, Table
 
 
 class StepResult(NamedTuple):
-    """What one step did at each of `n` tables. The arrays are the caller's to keep.
+    """What one step did at each of `n` tables. The arrays are new, so you may keep them.
 
-    `scores`, `totals`, `moons` and `queens` are filled where `deal_ended`, and `winners` where
-    `terminated`. They are zero elsewhere, and describe the game before the table dealt again.
+    `scores`, `totals`, `moons` and `queens` are filled in where `deal_ended`, and `winners` where
+    `terminated`. They are zero elsewhere. They describe the deal that ended, even if the table has
+    already dealt the next.
+
+    >>> from hearts_env import Tables
+    >>> result = Tables("standard", seed=0).play_out()
+    >>> result.scores.tolist(), result.terminated.tolist()
+    ([[18, 1, 0, 7]], [True])
     """
 
-    rewards: NDArray[np.float32]  # (n, players)
-    terminated: NDArray[np.bool_]  # (n,)
-    truncated: NDArray[np.bool_]  # (n,)
-    deal_ended: NDArray[np.bool_]  # (n,)
-    scores: NDArray[np.int32]  # (n, players)
-    totals: NDArray[np.int32]  # (n, players)
-    moons: NDArray[np.bool_]  # (n, players)
-    queens: NDArray[np.int8]  # (n, players) queens of spades taken
-    winners: NDArray[np.bool_]  # (n, players)
+    rewards: NDArray[np.float32]
+    """What each seat was paid in this step, in shape (n, players)."""
+    terminated: NDArray[np.bool_]
+    """Whether the episode ended by its rules, in shape (n,)."""
+    truncated: NDArray[np.bool_]
+    """Whether the match was cut off at the limit of 1,000 deals, in shape (n,)."""
+    deal_ended: NDArray[np.bool_]
+    """Whether a deal was scored, in shape (n,)."""
+    scores: NDArray[np.int32]
+    """Each seat's score for that deal, in shape (n, players)."""
+    totals: NDArray[np.int32]
+    """Each seat's total after that deal, in shape (n, players)."""
+    moons: NDArray[np.bool_]
+    """Whether each seat shot the moon, in shape (n, players)."""
+    queens: NDArray[np.int8]
+    """The number of queens of spades that each seat took, in shape (n, players)."""
+    winners: NDArray[np.bool_]
+    """Whether each seat won the episode, in shape (n, players)."""
 
 
 def empty_result(tables: int, players: int) -> StepResult:

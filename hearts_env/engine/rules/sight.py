@@ -75,7 +75,7 @@ def known_points(r: Spec, t: Table, seat: Int, other: Int) -> Int:
 
 
 def play_at(view: Any, index: Int) -> tuple[Int, Int, Bool]:
-    """The seat of the deal's event number `index`, the card that it played or -1, and if it led."""
+    """Return an event of the deal as its seat, the card played or -1, and whether it was a lead."""
     event = view.events[index]
     action = event & (LEAD - 1)
     is_play = (index < view.event_count) & (action < N_CARDS)

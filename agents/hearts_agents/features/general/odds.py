@@ -62,7 +62,7 @@ def _scale(odds: Any, start: int, step: int, entries: int, wanted: Any, found: A
         odds[start + entry * step] = odds[start + entry * step] * factor >> 16
 
 
-def _lacks(view: Any, odds: Any, place: int, suit: Any, ranks: Any, c: Any) -> Any:
+def _chance_of_lacking(view: Any, odds: Any, place: int, suit: Any, ranks: Any, c: Any) -> Any:
     """The chance that the seat at `place` holds none of a suit's `ranks`."""
     wanted, given = holding(view.unseen, suit) & ranks, holding(view.passed, suit)
     share = (odds[SHARE + 4 * place + suit] * SHARES + SURE // 2) // SURE
@@ -70,12 +70,14 @@ def _lacks(view: Any, odds: Any, place: int, suit: Any, ranks: Any, c: Any) -> A
     return c.misses[share * (N_RANKS + 1) + count(wanted & ~given)] * ~known
 
 
-def _stuck(view: Any, odds: Any, suit: Any, mine: Any, c: Any) -> Any:
+def _chance_of_keeping_the_lead(view: Any, odds: Any, suit: Any, mine: Any, c: Any) -> Any:
     """The chance that no seat would have to overtake, if the lowest of `mine` were led."""
     chance, lower = SURE, (mine & -mine) - 1
     for place in range(1, view.rules.players):
-        void = _lacks(view, odds, place, suit, ONE_SUIT, c)
-        chance = chance * (SURE + void - _lacks(view, odds, place, suit, lower, c)) >> 10
+        void = _chance_of_lacking(view, odds, place, suit, ONE_SUIT, c)
+        chance = (
+            chance * (SURE + void - _chance_of_lacking(view, odds, place, suit, lower, c)) >> 10
+        )
     return pick(mine != 0, chance, SURE)
 
 
@@ -85,17 +87,20 @@ def describe_suit_odds(view: Any, out: Any, suit: int, key: Any, odds: Any, c: A
     given, all_follow = holding(view.passed, suit) & unseen, SURE
     groups = vector(view.seat, 3 * N_GROUPS, np.int64)
     for place in range(1, view.rules.players):
-        void, start = _lacks(view, odds, place, suit, ONE_SUIT, c), 3 * c.group_of[place]
+        void, start = (
+            _chance_of_lacking(view, odds, place, suit, ONE_SUIT, c),
+            3 * c.group_of[place],
+        )
         length = odds[SHARE + 4 * place + suit] * count(unseen & ~given)
         length = length + SURE * count(given) * (view.pass_offset == place)
-        has_key = SURE - _lacks(view, odds, place, suit, key, c)
+        has_key = SURE - _chance_of_lacking(view, odds, place, suit, key, c)
         groups[start] = np.maximum(groups[start], void)
         groups[start + 1] = np.maximum(groups[start + 1], length // 4)
         groups[start + 2] = np.maximum(groups[start + 2], has_key)
         all_follow = all_follow * (SURE - void) >> 10
     for entry in range(3 * NEXT, 3 * N_GROUPS):
         _chance(out, groups[entry])
-    odds[STUCK + suit] = _stuck(view, odds, suit, mine, c)
+    odds[STUCK + suit] = _chance_of_keeping_the_lead(view, odds, suit, mine, c)
     _chance(out, odds[STUCK + suit] * (mine != 0))
     _chance(out, SURE - all_follow)
     flags(out, count(unseen) == 1, count(unseen) == 2, count(mine) == 2)
@@ -115,13 +120,13 @@ def describe_option_odds(view: Any, out: Any, card: Any, odds: Any, c: Any) -> N
     voids = dropped = 0
     for place in range(1, view.rules.players):
         later = follows_later(view, seat_at(view, place)) & (view.phase == PLAY)
-        void = _lacks(view, odds, place, led, ONE_SUIT, c)
-        must_overtake = _lacks(view, odds, place, led, best - 1, c) - void
-        may_overtake = SURE - _lacks(view, odds, place, led, -best, c)
+        void = _chance_of_lacking(view, odds, place, led, ONE_SUIT, c)
+        must_overtake = _chance_of_lacking(view, odds, place, led, best - 1, c) - void
+        may_overtake = SURE - _chance_of_lacking(view, odds, place, led, -best, c)
         kept = kept * (SURE - must_overtake * later) >> 10
         unbeaten = unbeaten * (SURE - may_overtake * later) >> 10
         may_drop = pick(threat_suit == led, SURE * as_number(threat_rank < best), void)
-        holds = SURE - _lacks(view, odds, place, threat_suit, threat_rank, c)
+        holds = SURE - _chance_of_lacking(view, odds, place, threat_suit, threat_rank, c)
         voids, dropped = voids + void * later, dropped + (holds * may_drop >> 10) * later
     _chance(out, kept)
     _chance(out, unbeaten)
@@ -131,7 +136,7 @@ def describe_option_odds(view: Any, out: Any, card: Any, odds: Any, c: Any) -> N
     _chance(out, voids * kept >> 10)
 
     left = holding(view.hand & ~bit(card), suit)
-    stuck_here, stuck, exits = _stuck(view, odds, suit, left, c), SURE, 0
+    stuck_here, stuck, exits = _chance_of_keeping_the_lead(view, odds, suit, left, c), SURE, 0
     for other in range(4):
         chance = pick(suit == other, stuck_here, odds[STUCK + other])
         stuck, exits = stuck * chance >> 10, exits + SURE - chance

@@ -114,9 +114,8 @@ class OutsideBot(Agent):
             self._process = self._process or LineProcess(self._local_command())
             line = self._process.ask(json.dumps(request, separators=(",", ":")).encode(), seconds)
         except ProcessError as error:
-            advice = f" (flush each answer, or raise {TIMEOUT_VARIABLE})" * (
-                "no answer" in str(error)
-            )
+            timed_out = "no answer" in str(error)
+            advice = f" (flush each answer, or raise {TIMEOUT_VARIABLE})" if timed_out else ""
             raise self._failure(f"{error}{advice}", row) from None
         try:
             reply = json.loads(line)

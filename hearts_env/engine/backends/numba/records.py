@@ -24,11 +24,11 @@ MAX_MASKS = 64
 MAX_NUMBERS = 128
 
 # A mechanism that is not named here works all the same. It is only tested for at run time.
-_OFF = (
+_MECHANISMS_OFF_WHEN_PLAIN = (
     "two_decks", "cancel_rank", "stock", "stock_draw_to_follow", "stock_draw_after_trick", "widow",
     "widow_exchange", "auction", "pot", "moon_choose", "teams",
 )  # fmt: skip
-_PLAIN = {"players": 4, "actions": N_CARDS, **dict.fromkeys(_OFF, False)}
+_PLAIN = {"players": 4, "actions": N_CARDS, **dict.fromkeys(_MECHANISMS_OFF_WHEN_PLAIN, False)}
 
 
 class Record:
