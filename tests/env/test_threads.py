@@ -48,9 +48,10 @@ def test_a_helper_does_nothing_after_the_caller_has_refused_an_action(lent, rng)
     before, actions = tables.hands(), random_actions(tables, rng)
     actions[0] = tables.action_mask()[0].argmin()
     threads._pool.resting_until = 0
+    lent.clear()
     with pytest.raises(IllegalActionError, match="table 0"):
         tables.step(actions)
-    threads._run(*lent[-1])
+    threads._run(*lent[0])
     assert (tables.hands() == before).all()
 
 

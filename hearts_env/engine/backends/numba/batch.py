@@ -21,8 +21,8 @@ from hearts_env.engine.spec import Spec
 from hearts_env.engine.state import FIELDS
 from hearts_env.support.errors import HeartsError
 
-# The rough microseconds for one table, which decide how many threads are worth waking. A step
-# and an observation count alike, so that both calls leave each table in the same core's cache.
+# The rough microseconds for one table, which decide how many threads are worth waking. A step,
+# a mask and an observation count alike, so that all three leave a table in the same core's cache.
 STEP_COST, OBSERVATION_COST, PLAYOUT_COST = 0.035, 0.035, 1.5
 
 _EVERY_TABLE, _NO_NUMBERS = np.zeros(0, np.bool_), np.zeros(0, np.int64)
@@ -153,7 +153,7 @@ class NumbaBatch(Batch):
     def action_mask(self, out: Flags | None) -> Flags:
         if out is None:
             out = np.empty((self.size, self.spec.actions), np.bool_)
-        self._call(kernels.action_mask, out)
+        self._share(kernels.action_mask, STEP_COST, out)
         return out
 
     def observe(self, seats: Ints | None, out: Bytes | None) -> Bytes:

@@ -205,10 +205,14 @@ def random_actions(spec: Any, tables: Any, luck: Any, actions: Any) -> None:
         actions[i] = turns.random_action(table_at(tables, i), luck[i])
 
 
-def action_mask(spec: Any, tables: Any, out: Any) -> None:
-    for i in range(len(tables)):
-        prefetch(address_of(tables, i + 2 * AHEAD), 1)
-        write_mask(constants_at(spec, 0), table_at(tables, i), out, i)
+def action_mask(shares: Any, spec: Any, tables: Any, out: Any) -> None:
+    first, last = claim(shares, 0)
+    while first < last:
+        for i in range(first, last):
+            prefetch(address_of(tables, i + 2 * AHEAD), 1)
+            prefetch_to_write(address_of(out, (i + 4 * AHEAD) * out.shape[1]), 1)
+            write_mask(constants_at(spec, 0), table_at(tables, i), out, i)
+        first, last = claim(shares, last - first)
 
 
 def observe_packed(
