@@ -128,8 +128,9 @@ class Biased(SearchAgent):
         return np.where(view.action_mask(), 0, -np.inf)
 
     def sample(self, view, count, rng):
-        worlds, _ = super().sample(view, count, rng)
-        return worlds, np.log(4) * (worlds.hands()[None, :, 3] >> parse_card("QS") & 1)
+        worlds = super().sample(view, count, rng)
+        holds = worlds.tables.hands()[None, :, 3] >> parse_card("QS") & 1
+        return worlds._replace(log_weights=np.log(4) * holds)
 
 
 def test_a_searchers_weights_count():

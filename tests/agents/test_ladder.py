@@ -80,7 +80,7 @@ def test_the_belief_finds_hidden_cards_more_often_than_even_odds_do(rng):
 def test_worlds_that_weigh_more_are_more_like_the_real_one(rng):
     searcher = make_agent("ppo-search")
     tables = late_in_deals(searcher.policy, 200, rng, tricks=5)
-    worlds, log_weights = searcher.sample(tables.view(), 32, rng)
+    worlds, log_weights, *_ = searcher.sample(tables.view(), 32, rng)
     in_place = np.bitwise_count(worlds.hands() & tables.hands().repeat(32, 0)).sum(1)
     in_place = in_place.reshape(200, 32)
     gains = np.average(in_place, 1, np.exp(log_weights)) - in_place.mean(1)

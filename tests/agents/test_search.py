@@ -51,8 +51,9 @@ def test_the_worlds_that_weigh_most_decide(queen, chosen, rng):
 
     class Sure(Watched):
         def sample(self, view, count, rng):
-            worlds, _ = super().sample(view, count, rng)
-            return worlds, 50.0 * (worlds.hands()[None, :, queen] >> parse_card("QS") & 1)
+            worlds = super().sample(view, count, rng)
+            holds = worlds.tables.hands()[None, :, queen] >> parse_card("QS") & 1
+            return worlds._replace(log_weights=50.0 * holds)
 
     hands = ("2C 5S 7S", "AC 3S QS", "4C KS 2S", "3C 4S 6S")
     game = Game("standard", *hands, moon="none").play("2C AC 4C 3C  3S")

@@ -6,6 +6,7 @@ import pytest
 
 from hearts_agents.neural import Checkpoint
 from hearts_agents.options import Options
+from hearts_agents.search.playing_out import roll_out
 from hearts_agents.shipped.players import PPO_WEIGHTS
 from hearts_env import AgentError, Tables, make_agent, variant
 from helpers import Game, random_actions
@@ -76,8 +77,8 @@ def test_searching_on_the_first_weights_is_the_first_version(rng):
 def test_the_other_seats_sample_from_a_policy_that_is_not_compiled(searcher, rng):
     game = Game("two-player", "3C KS 2D", "2C AS QS", moon="none").play("3C 2C")
     agent, king = searcher("mlp", game.tables.rules), game.tables.rules.parse_action("KS")
-    worlds, _ = agent.sample(game.view(), 1000, rng)
-    _, scores = agent.roll_out(worlds, np.array([0]), Options(*np.array([[0, 0], [king] * 2])), rng)
+    worlds = agent.sample(game.view(), 1000, rng)
+    _, scores = roll_out(worlds, game.view(), Options(*np.array([[0, 0], [king] * 2])), rng)
     assert (scores[0] == scores[1]).all()
     ducks = agent.policy.probabilities(game.play("KS").view())[0, king - 1]
     assert 0.1 < ducks < 0.9

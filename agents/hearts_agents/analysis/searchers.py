@@ -6,8 +6,9 @@ import numpy as np
 
 from hearts_agents.loading.python_file import FileAgent
 from hearts_agents.options import Floats
+from hearts_agents.search.playing_out import Worlds
 from hearts_agents.search.rollouts import MAX_WORLDS, SearchAgent
-from hearts_env import Agent, HeartsError, Position, Rules, Tables, View, make_agent
+from hearts_env import Agent, HeartsError, Position, Rules, View, make_agent
 from hearts_env.cards import unpack
 from hearts_env.players import AgentSpec
 from hearts_env.support.checks import MAX_SEED, brief, whole_number
@@ -55,11 +56,11 @@ def generator(seed: int) -> np.random.Generator:
 
 def weighted_worlds(
     searcher: SearchAgent, view: View, worlds: int, rng: np.random.Generator
-) -> tuple[Tables, Floats]:
+) -> tuple[Worlds, Floats]:
     """Worlds for a view of one row, and their weights, which add up to 1."""
-    tables, log_weights = searcher.sample(view, whole_number("worlds", worlds, 2, MAX_WORLDS), rng)
-    weights = np.exp(log_weights[0] - log_weights.max())
-    return tables, weights / weights.sum()
+    sampled = searcher.sample(view, whole_number("worlds", worlds, 2, MAX_WORLDS), rng)
+    weights = np.exp(sampled.log_weights[0] - sampled.log_weights.max())
+    return sampled, weights / weights.sum()
 
 
 def card_chances(
@@ -79,5 +80,5 @@ def card_chances(
     """
     view = view_of(position)
     searching = searcher_for(searcher, view.rules)
-    tables, weights = weighted_worlds(searching, view, worlds, generator(seed))
-    return np.einsum("w,wsc->sc", weights, unpack(tables.hands())).clip(0, 1)
+    sampled, weights = weighted_worlds(searching, view, worlds, generator(seed))
+    return np.einsum("w,wsc->sc", weights, unpack(sampled.tables.hands())).clip(0, 1)

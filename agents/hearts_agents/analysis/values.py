@@ -15,6 +15,7 @@ from hearts_agents.analysis.searchers import (
 )
 from hearts_agents.analysis.winning import winning_chances
 from hearts_agents.options import Floats, Ints, Options
+from hearts_agents.search.playing_out import roll_out
 from hearts_agents.search.rollouts import SearchAgent
 from hearts_env import HeartsError, View
 from hearts_env.cards import CARD_NAMES, parse_card
@@ -153,8 +154,9 @@ def _outcomes(
     searcher: SearchAgent, view: View, tried: Ints, worlds: int, rng: np.random.Generator
 ) -> tuple[dict[str, Floats], Floats]:
     """Each measure as (actions, worlds), and the worlds' weights."""
-    tables, weights = weighted_worlds(searcher, view, worlds, rng)
-    rewards, scores = searcher.roll_out(tables, view.seat, Options(0 * tried, tried), rng)
+    sampled, weights = weighted_worlds(searcher, view, worlds, rng)
+    options = Options(np.zeros(len(tried), np.int64), tried)
+    rewards, scores = roll_out(sampled, view, options, rng, sure_moons=True)
     by_seat: dict[str, Any] = {"points": scores, "margin": rewards}
     if view.whole_match:
         # In a chip game a score is what the seat has put into the pot, less what it took out.

@@ -6,8 +6,9 @@ import numpy as np
 
 from hearts_agents.options import Floats, Ints
 from hearts_agents.search.belief import TrainedBelief
+from hearts_agents.search.playing_out import Worlds
 from hearts_agents.search.rollouts import SearchAgent
-from hearts_env import Agent, AgentError, Tables, View, make_agent, sample_worlds
+from hearts_env import Agent, AgentError, View, make_agent, sample_worlds
 from hearts_env.cards import unpack
 
 # A unit of log probability is worth a point in this many worlds. Search gains most where the policy
@@ -56,7 +57,7 @@ class PolicySearchAgent(SearchAgent):
         trust = np.where(playing, TRUST_IN_PLAYS, TRUST_IN_PASSES)
         return np.where(tried, trust * np.log(np.where(tried, probabilities, 1)), -np.inf)
 
-    def sample(self, view: View, count: int, rng: np.random.Generator) -> tuple[Tables, Floats]:
+    def sample(self, view: View, count: int, rng: np.random.Generator) -> Worlds:
         weights, log_likelihood = self.belief.weights(view), np.zeros(len(view) * count)
 
         def judge(worlds: Ints, mover: View, actions: Ints) -> None:
@@ -66,7 +67,7 @@ class PolicySearchAgent(SearchAgent):
         hands = unpack(worlds.hands()).reshape(len(view), count, *weights.shape[1:])
         log_belief = np.einsum("nwsc,nsc->nw", hands, np.log(weights))
         log_weights = LIKELIHOOD_POWER * log_likelihood + BELIEF_POWER * log_belief.reshape(-1)
-        return worlds, log_weights.reshape(len(view), count)
+        return self._with_its_player(view, worlds, log_weights.reshape(len(view), count))
 
     def _probabilities(self, view: View) -> Floats:
         if (probabilities := self.policy.probabilities(view)) is None:

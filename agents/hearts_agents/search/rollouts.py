@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from hearts_agents.options import Floats, Ints, Options
 from hearts_agents.scripted.heuristic import HeuristicAgent
+from hearts_agents.search.playing_out import Worlds, roll_out
 from hearts_agents.search.stakes import match_rewards
-from hearts_env import Agent, AgentError, Rules, Seating, Tables, View, sample_worlds
+from hearts_env import Agent, AgentError, Rules, Tables, View, sample_worlds
 from hearts_env.support.checks import whole_number
 
 MAX_WORLDS = 100_000
@@ -50,6 +51,9 @@ class SearchAgent(Agent):
     same random numbers whichever action is tried in it. The searcher's own seat stays greedy.
     """
 
+    makes_sure_moons = False
+    """Whether a moon that is certain is valued so, even if `player` would let it slip."""
+
     plays_to_win = False
     """Whether, in a match, it mostly plays for the chance of winning rather than for points."""
 
@@ -81,9 +85,10 @@ class SearchAgent(Agent):
         as the number of worlds grows.
         """
 
-    def sample(self, view: View, count: int, rng: np.random.Generator) -> tuple[Tables, Floats]:
-        """Return `count` worlds for each row, and their log weights in shape (n, count)."""
-        return sample_worlds(view, count, rng, passer=self.player), np.zeros((len(view), count))
+    def sample(self, view: View, count: int, rng: np.random.Generator) -> Worlds:
+        """Return `count` worlds for each row, with their weights and the player of each seat."""
+        tables = sample_worlds(view, count, rng, passer=self.player)
+        return self._with_its_player(view, tables, np.zeros((len(view), count)))
 
     def act(self, view: View, rng: np.random.Generator) -> Ints:
         prior = self.prior(view)
@@ -96,6 +101,13 @@ class SearchAgent(Agent):
             actions[rows] = tried[rows, self._race(view[rows], tried[rows], prior[rows], rng)]
         return actions
 
+    def _with_its_player(self, view: View, tables: Tables, log_weights: Floats) -> Worlds:
+        others = np.arange(view.rules.players) != view.seat.repeat(log_weights.shape[1])[:, None]
+        seats, temperatures = np.zeros(others.shape, np.int64), 1.0 * others
+        return Worlds(
+            tables, log_weights, [self.player], seats, temperatures if self.others_sample else None
+        )
+
     def _race(self, view: View, tried: Ints, prior: Floats, rng: np.random.Generator) -> Ints:
         """(n,): the winner's place among each row's `tried` actions."""
         rewards = np.zeros((*tried.shape, self.worlds), np.float32)
@@ -105,7 +117,8 @@ class SearchAgent(Agent):
             rows = np.flatnonzero(running.sum(1) > 1)
             if not len(rows):
                 break
-            worlds, log_weights[rows, start:stop] = self.sample(view[rows], stop - start, rng)
+            worlds = self.sample(view[rows], stop - start, rng)
+            log_weights[rows, start:stop] = worlds.log_weights
             row, place = np.nonzero(running[rows])
             options = Options(row, tried[rows[row], place])
             rewards[rows[row], place, start:stop] = self._play_out(worlds, view[rows], options, rng)
@@ -123,53 +136,18 @@ class SearchAgent(Agent):
         return [0, *(worlds for worlds in halves if worlds >= FIRST_ROUND), self.worlds]
 
     def _play_out(
-        self, sampled: Tables, view: View, options: Options, rng: np.random.Generator
+        self, worlds: Worlds, view: View, options: Options, rng: np.random.Generator
     ) -> Floats:
-        """(options, count): the seat's reward from each option in each of its row's worlds."""
-        rewards, scores = self.roll_out(sampled, view.seat, options, rng)
+        rewards, scores = roll_out(worlds, view, options, rng, self.makes_sure_moons)
+        return self.worth(view, options, rewards, scores)
+
+    def worth(self, view: View, options: Options, rewards: Floats, scores: Ints) -> Floats:
+        """(options, count): what the end of each rollout is worth to the searcher's seat."""
         if self.plays_to_win and view.whole_match:
             totals, played = view.totals[options.row, None], view.deals_played[options.row, None]
             rules = replace(view.rules, winner=self.winner) if self.winner else view.rules
             rewards = match_rewards(rules, rewards, totals, totals + scores, played)
         return rewards[np.arange(len(rewards)), :, view.seat[options.row]]
-
-    def roll_out(
-        self, sampled: Tables, seats: Ints, options: Options, rng: np.random.Generator
-    ) -> tuple[Floats, Ints]:
-        """Return every seat's rewards and scores at the deal's end, as (options, count, players).
-
-        `sampled` holds `count` worlds for each row, and `seats` the searcher's seat in each row.
-        """
-        count = len(sampled) // len(seats)
-        worlds = (options.row[:, None] * count + np.arange(count)).reshape(-1)
-        tables, actions = sampled.copy(worlds, episode="deal"), options.action.repeat(count)
-        (n, players), searcher = (len(worlds), tables.rules.players), seats[worlds // count]
-        noise = None
-        if self.others_sample:
-            size = len(sampled), 1, len(tables.rules.action_names)
-            others = np.arange(players) != searcher[:, None]
-            noise = rng.gumbel(size=size).astype(np.float32)[worlds] * others[:, :, None]
-        seating = _Rollout(tables, self.player, noise)
-        rewards, scores = np.zeros((n, players), np.float32), np.zeros((n, players), np.int64)
-        for result in seating.play(rng, actions, noise=noise):
-            rewards += result.rewards
-            scores += result.scores
-        return rewards.reshape(-1, count, players), scores.reshape(-1, count, players)
-
-
-class _Rollout(Seating):
-    """One player in every seat. One that is not compiled gets its noise through `probabilities`."""
-
-    def __init__(self, tables: Tables, player: Agent, noise: Floats | None) -> None:
-        super().__init__(tables, [player], np.zeros(tables.rules.players, np.int64))
-        self.noise = noise
-
-    def ask(self, agent: int, where: NDArray[np.bool_], rng: np.random.Generator) -> Ints:
-        if self.noise is not None:
-            view = self.tables.view(where=where)
-            if (chances := self.agents[agent].probabilities(view)) is not None:
-                return (chances * np.exp(self.noise[where, view.seat])).argmax(1)
-        return super().ask(agent, where, rng)
 
 
 def _standings(
