@@ -69,7 +69,7 @@ def test_the_recipes_state_the_budget_of_the_shipped_network():
 
 
 @pytest.mark.parametrize("name", ["general", "standard"])
-def test_the_recipes_and_the_ladder_state_the_budgets_of_the_second_version(name):
+def test_the_recipes_and_the_cards_state_the_budgets_of_the_second_version(name):
     stages = [RECIPES / f"{name}{end}.toml" for end in ("", "-continued")]
     stages = [Settings.load(each) for each in stages if each.exists()]
     shipped = load_checkpoint(WEIGHTS / f"{name}.safetensors")
@@ -78,7 +78,7 @@ def test_the_recipes_and_the_ladder_state_the_budgets_of_the_second_version(name
     budget, deals = shipped.budget, []
     for _ in stages:
         budget, deals = budget.get("before"), [f"{budget['deals']:,}", *deals]
-    (row,) = re.findall(rf"^\| `{name}.safetensors`.*", TEXTS["ladder.md"], re.M)
+    (row,) = re.findall(rf"^\| `{name}.safetensors`.*", TEXTS["cards.md"], re.M)
     assert f"| {' + '.join(deals)} |" in row
     assert shipped.network_settings == Settings.load(RECIPES / "standard.toml").network_settings
     if len(stages) > 1:
@@ -86,16 +86,46 @@ def test_the_recipes_and_the_ladder_state_the_budgets_of_the_second_version(name
 
 
 @pytest.mark.parametrize("name", [name for name in SPECIALISTS if name != "standard"])
-def test_the_ladder_states_the_deals_that_took_a_specialist_past_the_general_network(name):
+def test_the_cards_state_the_deals_that_took_a_specialist_past_the_general_network(name):
     general, shipped = (load_checkpoint(WEIGHTS / f"{n}.safetensors") for n in ("general", name))
     assert (shipped.rules, shipped.network_settings) == (variant(name), general.network_settings)
     assert shipped.budget["before"] == general.budget
-    assert f"| `{name}` | {shipped.budget['deals']:,} |" in TEXTS["ladder.md"]
+    assert f"| `{name}` | {shipped.budget['deals']:,} |" in TEXTS["cards.md"]
 
 
 def test_the_recipe_of_the_specialists_starts_from_the_general_one():
     general, own = (Settings.load(RECIPES / f"{n}.toml") for n in ("general", "specialist"))
     assert (own.start_from, own.critic_width) == ("runs/general", general.critic_width)
+
+
+def recipes_table(*names):
+    """Every setting that decided what these stages learnt, with a column for each."""
+    stages = [Settings.load(RECIPES / f"{name}.toml") for name in names]
+    shared = ("seed", "tables", "opponents", "pool_size", "pool_every", "mid_match", "precision")
+    idle = {"fine_tuning_rate", "warmup_deals", "critic_inputs"}
+    idle |= set() if "pool" in stages[0].opponents else {"pool_size", "pool_every"}
+    columns = [
+        {"deals": f"{each.deals:,}" if each.deals else None}
+        | stages[0].network_settings
+        | {name: getattr(each, name) for name in shared}
+        | each.method_settings
+        for each in stages
+    ]
+    rows = [("setting", *(f"`{name}`" for name in names)), ("---",) * (len(names) + 1)]
+    for name in columns[0]:
+        values = [each[name] for each in columns]
+        if name not in idle and None not in values:
+            cells = (", ".join(each) if isinstance(each, tuple) else str(each) for each in values)
+            rows.append((f"`{name}`", *cells))
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+@pytest.mark.parametrize(
+    "stages",
+    [("ppo", "ppo-continued"), ("standard", "standard-continued", "general", "specialist")],
+)
+def test_the_cards_state_every_setting_of_the_recipes(stages):
+    assert recipes_table(*stages) in TEXTS["cards.md"]
 
 
 def variants_table():

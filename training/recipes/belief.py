@@ -1,4 +1,4 @@
-"""The recipe of `ppo-search`'s belief: watch `ppo` play, and learn who holds the hidden cards.
+"""The recipe of `ppo-search`'s belief: watch `ppo-v1` play, and learn who holds the hidden cards.
 
 python training/recipes/belief.py agents/hearts_agents/weights/belief.safetensors
 """
@@ -65,7 +65,7 @@ def fit(player: Agent, deals: int) -> Belief:
 def main() -> None:
     parser = argparse.ArgumentParser(description="Fit a belief to a policy's play.")
     parser.add_argument("out", type=Path)
-    parser.add_argument("--policy", default="ppo")
+    parser.add_argument("--policy", default="ppo-v1")
     parser.add_argument("--deals", type=int, default=DEALS)
     arguments = parser.parse_args()
     torch.set_num_threads(1)
