@@ -3,8 +3,8 @@
 A thread would wait for the interpreter's lock at each of torch's and NumPy's small operations.
 """
 
+import logging
 import pickle
-import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -40,8 +40,8 @@ def second_process(
 
 
 def _adopt(packed: bytes) -> None:
-    # A scheduler signals every process of a job, and the first needs this one until it has saved.
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    # The first process does the same work at first, so it has already given every notice.
+    logging.disable(logging.WARNING)
     work, prepare = pickle.loads(packed)
     _work_of_this_process.append(work)
     prepare()
