@@ -129,9 +129,17 @@ class _Layer(nn.Module):
             each.unflatten(2, (self.heads, -1)).transpose(1, 2)
             for each in (self.query(normalised), self.key(read), self.value(read))
         )
-        attended = nn.functional.scaled_dot_product_attention(query, key, value, visible)
+        attended = _attention(query, key, value, visible)
         tokens = tokens + self.out(attended.transpose(1, 2).flatten(2))
         return tokens + self.down(self.up(_normalised(tokens)).relu())
+
+
+def _attention(query: Tensor, key: Tensor, value: Tensor, visible: Tensor) -> Tensor:
+    # On a CPU, torch takes ten times as long over its gradient in bfloat16 as in float32.
+    if query.is_cpu and query.dtype == torch.bfloat16:
+        query, key, value = query.float(), key.float(), value.float()
+    with torch.autocast("cpu", enabled=False):
+        return nn.functional.scaled_dot_product_attention(query, key, value, visible)
 
 
 def _normalised(tokens: Tensor) -> Tensor:
