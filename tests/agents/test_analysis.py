@@ -101,7 +101,7 @@ def test_every_legal_action_is_valued_in_every_variant(name, rng):
     view = midgame(name, rng, variant_names().index(name)).view()
     analysis = analyse(view, worlds=4)
     legal = np.array(view.rules.action_names)[view.action_mask()[0]]
-    assert sorted(each.action for each in analysis.actions) == sorted(legal)
+    assert {part for each in analysis.actions for part in each.action.split()} == set(legal)
     costs = [each.cost for each in analysis.actions]
     assert costs == sorted(costs)
     assert costs[0] == 0
@@ -164,14 +164,16 @@ def test_intervals_cover_a_long_run_about_95_times_in_100(searcher):
 def test_a_review_judges_each_move_from_what_the_seat_knew(match):
     decisions = decisions_of(match, seat=2)
     assert len(match.deals) > 1
-    assert [each.deal for each in decisions_of(match, 2, deal=1)] == [1] * 16
+    assert [each.deal for each in decisions_of(match, 2, deal=1)] == [1] * 14
     for each in decisions:
-        assert match.deals[each.deal].actions[each.move] == parse_card(each.action)
+        cards = parse_cards(each.action)
+        assert sorted(match.deals[each.deal].actions[each.move :][: len(cards)]) == list(cards)
         assert each.view.seat[0] == each.view.to_act[0] == 2
-    assert [each.when for each in decisions[2:5]] == ["pass", "trick 1", "trick 2"]
-    for each in decisions[16:32:5]:
+    assert [each.when for each in decisions[:3]] == ["pass", "trick 1", "trick 2"]
+    for each in decisions[14:28:4]:
         verdict = review(each, worlds=16)
-        assert verdict.analysis == analyse(str(Position.of(each.view)), worlds=16)
+        line = str(Position.of(each.view))
+        assert verdict.analysis == analyse(line, worlds=16, including=each.action)
         assert verdict.cost == verdict.analysis[each.action].cost
         assert verdict.analysis[verdict.best].cost == 0
 

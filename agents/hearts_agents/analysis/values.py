@@ -1,11 +1,13 @@
 """Every legal action's worth: all are tried in the same worlds, and compared world by world."""
 
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from hearts_agents.analysis import card_sets
 from hearts_agents.analysis.searchers import (
     AnyPosition,
     generator,
@@ -15,10 +17,10 @@ from hearts_agents.analysis.searchers import (
 )
 from hearts_agents.analysis.winning import winning_chances
 from hearts_agents.options import Floats, Ints, Options
-from hearts_agents.search.playing_out import roll_out
+from hearts_agents.search.playing_out import Worlds, roll_out
 from hearts_agents.search.rollouts import SearchAgent
 from hearts_env import HeartsError, View
-from hearts_env.cards import CARD_NAMES, parse_card
+from hearts_env.cards import CARD_NAMES, parse_cards
 from hearts_env.players import AgentSpec
 from hearts_env.support.checks import one_of
 from hearts_env.support.columns import columns
@@ -37,6 +39,7 @@ class ActionValue:
     """What one legal action is worth, averaged over the sampled worlds."""
 
     action: str
+    """A card or a call, or all the cards of a pass or a discard, as in `KD KH QS`."""
     points: float
     """The seat's own score for the deal."""
     margin: float
@@ -53,10 +56,14 @@ class ActionValue:
 
 @dataclass(frozen=True)
 class Analysis:
-    """The values of all legal actions. `analysis["QS"]` gives one, and `print` shows a table."""
+    """The values of a position's actions. `str` gives a table of them.
+
+    `analysis["QS"]` is one action's value. For a pass or a discard, it is the value of the best
+    set that holds the cards named.
+    """
 
     actions: tuple[ActionValue, ...]
-    """Every legal action, best first."""
+    """Best first: every legal action, or the sets that were tried as a pass or a discard."""
     by: str
     """The measure that ranks the actions, and that their costs are in."""
     worlds: int
@@ -68,9 +75,12 @@ class Analysis:
         return self.actions[0]
 
     def __getitem__(self, action: str) -> ActionValue:
-        values = {each.action: each for each in self.actions}
         with suppress(HeartsError):
-            action = CARD_NAMES[parse_card(action)]
+            cards = Counter(CARD_NAMES[card] for card in parse_cards(action))
+            for each in self.actions:
+                if cards and cards <= Counter(each.action.split()):
+                    return each
+        values = {each.action: each for each in self.actions}
         return values[one_of("legal action", action, values)]
 
     def __str__(self) -> str:
@@ -92,6 +102,7 @@ def analyse(
     by: str = "points",
     worlds: int | None = None,
     seed: int = 0,
+    including: str = "",
 ) -> Analysis:
     """Return what each legal action is worth, if the searcher's player then plays every seat.
 
@@ -104,6 +115,7 @@ def analyse(
         worlds: The number of worlds to sample. The default is as many as a fixed amount of work
             allows, and at least the searcher's own number.
         seed: The seed that fixes the worlds.
+        including: The cards of a pass or a discard to try, besides those that the player suggests.
 
     >>> from hearts_agents.analysis import analyse
     >>> analysis = analyse("hand S:KQ83 H:K72 D:J84 C:93; plays 2C AC 5C 4C AS")
@@ -122,7 +134,14 @@ def analyse(
         by = "win"
     searching, rng = searcher_for(searcher, view.rules), generator(seed)
     count = _usual_worlds(searching, view, len(tried)) if worlds is None else worlds
-    outcomes, weights = _outcomes(searching, view, tried, count, rng)
+    sampled, weights = weighted_worlds(searching, view, count, rng)
+    # Of cards that are as good as each other, the lowest is tried for all.
+    rows = tried.searchsorted(legal, "right") - 1
+    row_of = {view.rules.action_names[action]: row for action, row in zip(legal, rows, strict=True)}
+    if view.in_phase(*card_sets.PHASES)[0]:
+        tried = card_sets.sets_to_try(view, sampled.tables, searching.player, including, rng)
+        row_of = {card_sets.name_of(cards): row for row, cards in enumerate(tried)}
+    outcomes = _outcomes(sampled, view, tried, rng)
 
     means = {name: (each * weights).sum(1) for name, each in outcomes.items()}
     sign = 1 if by == "points" else -1
@@ -132,12 +151,10 @@ def analyse(
     errors = _half_widths(outcomes[by] - outcomes[by][best], weights, at_stake / 2)
     errors[best] = 0
     values = []
-    # Of cards that are as good as each other, the lowest was tried for all.
-    for action, row in zip(legal, tried.searchsorted(legal, "right") - 1, strict=True):
+    for action, row in row_of.items():
         found: Any = {"win": None} | {name: float(each[row]) for name, each in means.items()}
         cost, error = float(costs[row]), float(errors[row])
-        name = view.rules.action_names[action]
-        values.append(ActionValue(name, **found, cost=cost, ci95=(cost - error, cost + error)))
+        values.append(ActionValue(action, **found, cost=cost, ci95=(cost - error, cost + error)))
     values.sort(key=lambda each: (each.cost, -each.margin))
     return Analysis(tuple(values), by, len(weights))
 
@@ -151,10 +168,9 @@ def _usual_worlds(searcher: SearchAgent, view: View, actions: int) -> int:
 
 
 def _outcomes(
-    searcher: SearchAgent, view: View, tried: Ints, worlds: int, rng: np.random.Generator
-) -> tuple[dict[str, Floats], Floats]:
-    """Each measure as (actions, worlds), and the worlds' weights."""
-    sampled, weights = weighted_worlds(searcher, view, worlds, rng)
+    sampled: Worlds, view: View, tried: Ints, rng: np.random.Generator
+) -> dict[str, Floats]:
+    """Each measure as (actions, worlds)."""
     options = Options(np.zeros(len(tried), np.int64), tried)
     rewards, scores = roll_out(sampled, view, options, rng, sure_moons=True)
     by_seat: dict[str, Any] = {"points": scores, "margin": rewards}
@@ -162,12 +178,12 @@ def _outcomes(
         # In a chip game a score is what the seat has put into the pot, less what it took out.
         pot = (view.pot[0] + scores.sum(2) - _bid_paid(view)) * (view.rules.pot != "none")
         totals, deals = view.totals[0] + scores, int(view.deals_played[0]) + 1
-        luck = np.arange(len(weights))
+        luck = np.arange(len(sampled.tables))
         by_seat["win"] = winning_chances(view.rules, totals, deals, pot, luck)
         if view.rules.winner != "lowest":
             for_lowest = replace(view.rules, winner="lowest")
             by_seat["lowest"] = winning_chances(for_lowest, totals, deals, pot, luck)
-    return {name: each[:, :, view.seat[0]] for name, each in by_seat.items()}, weights
+    return {name: each[:, :, view.seat[0]] for name, each in by_seat.items()}
 
 
 def _bid_paid(view: View) -> int:

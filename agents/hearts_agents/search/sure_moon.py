@@ -48,9 +48,8 @@ def _surely_wins(view: Any, card: Any) -> Any:
     suit, threatened = card // N_RANKS, card < 0
     higher_out = (view.unseen & suit_cards(suit)) > bit(card)
     for seat in range(view.rules.players):
-        threatened = threatened | (
-            follows_later(view, seat) & ((view.voids[seat] >> suit) & 1 == 0)
-        )
+        may_follow = (view.voids[seat] & bit(suit)) == 0
+        threatened = threatened | (follows_later(view, seat) & may_follow)
     return beats(view, card) & ~(higher_out & threatened)
 
 

@@ -19,6 +19,7 @@ from hearts_app.web.watched_table import Json, heading
 from hearts_env import Agent, Position, variant
 from hearts_env.cards import CARD_NAMES, card_names
 from hearts_env.support.checks import one_of
+from hearts_env.support.options import TEXT
 
 POSITIONS_KEPT = 4096
 # Enough for each chance to be within about two points.
@@ -63,7 +64,8 @@ class Analyst:
 
     def values(self, asked: Json) -> Json:
         by = one_of("measure", asked.get("by", "points"), MEASURES)
-        return self._values(Position.parse(asked.get("line", "")), self._engine(asked), by)
+        position, including = Position.parse(asked.get("line", "")), asked.get("including", "")
+        return self._values(position, self._engine(asked), by, TEXT.parse("including", including))
 
     def beliefs(self, asked: Json) -> Json:
         """For each card that the seat has not seen, the chance that each seat holds it."""
@@ -74,9 +76,10 @@ class Analyst:
         unseen = card_names(view.unseen[0])
         return {card: chances[:, CARD_NAMES.index(card)].tolist() for card in unseen}
 
-    def _analysed(self, position: Position, engine: str, by: str) -> Json:
+    def _analysed(self, position: Position, engine: str, by: str, including: str) -> Json:
         with self._searcher(engine, position) as searcher:
-            return asdict(analyse(position, searcher, by=by)) | {"engine": engine}
+            analysis = analyse(position, searcher, by=by, including=including)
+        return asdict(analysis) | {"engine": engine}
 
     def _engine(self, asked: Json) -> str:
         return self._roster.name(asked["engine"]) if "engine" in asked else DEFAULT_SEARCHER

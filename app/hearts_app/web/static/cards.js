@@ -7,6 +7,9 @@ const RANK_WORDS = { T: "10", J: "jack", Q: "queen", K: "king", A: "ace" };
 const CALL_WORDS = { "moon add": "add to the others", "moon subtract": "take off my total" };
 
 export const isCard = (action) => action.length === 2;
+// An analysis names a whole pass or discard as one action, such as "KD KH QS".
+const isSet = (action) => /^(\w[CDHS] )+\w[CDHS]$/.test(action);
+export const partsOf = (action = "") => (isSet(action) ? action.split(" ") : [action]);
 
 // The cards in a field, typed as the server reads them: "10c ♠Q", "S:AQ4 H:K72" or "AQ4.K72.J98.T653".
 // Any other word stays as it is, for the server to read or refuse.
@@ -24,6 +27,7 @@ export function cardsInText(text) {
 }
 
 export function inWords(action) {
+  if (isSet(action)) return partsOf(action).map(inWords).join(", ");
   if (isCard(action)) return `${RANK_WORDS[action[0]] ?? action[0]} of ${SUIT_WORDS[action[1]]}`;
   return action.startsWith("name") ? `name ${SUIT_WORDS[action.at(-1)]}` : (CALL_WORDS[action] ?? action);
 }
@@ -50,7 +54,7 @@ export function chip(name, attributes = {}) {
 }
 
 export const chips = (names) => el("span.chips", {}, names.map((name) => chip(name)));
-export const move = (action) => (isCard(action) ? chip(action) : el("strong", {}, inWords(action)));
+export const move = (action) => (isCard(action) ? chip(action) : isSet(action) ? chips(partsOf(action)) : el("strong", {}, inWords(action)));
 
 export const moves = (actions) => el("span.chips", {}, actions.map(move));
 

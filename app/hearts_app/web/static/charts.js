@@ -1,6 +1,6 @@
 // A review's overviews: the course of a match, each decision's cost, and the worst of them.
 
-import { inWords, move } from "./cards.js";
+import { inWords, move, partsOf } from "./cards.js";
 import { capital, el } from "./dom.js";
 import { seatName } from "./names.js";
 import { amount, isChance, surelyWorse, withUnit } from "./values.js";
@@ -12,7 +12,7 @@ const LEAST_SCALE = { points: 5, margin: 5, win: 0.05, lowest: 0.05 };
 // A move is `inherited` if another player made it, before this one took the seat over.
 export const isJudged = ({ forced, inherited }) => !forced && !inherited;
 
-const taken = ({ analysis, action }) => analysis?.actions.find((option) => option.action === action);
+const taken = ({ analysis, action }) => analysis?.actions.find((option) => partsOf(action).every((each) => partsOf(option.action).includes(each)));
 const mistake = (decision) => taken(decision) !== undefined && surelyWorse(taken(decision));
 
 // `chances` has a list for each seat: at first, and after each deal.

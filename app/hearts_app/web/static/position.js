@@ -1,7 +1,7 @@
 // A position from a real table, entered by clicking cards or as text. The server reads and checks it.
 
 import { remember } from "./address.js";
-import { doing } from "./cards.js";
+import { doing, partsOf } from "./cards.js";
 import { capital, el, field, fill, heading, latest, panel, request } from "./dom.js";
 import { PILES, cardPicker } from "./picker.js";
 import { rulesForm } from "./rules.js";
@@ -118,7 +118,7 @@ export async function showPosition(main, { setup, query, signal }) {
     try {
       const analysis = await request("position/values", judges.asked(known.line), wanted);
       draw(analysis.actions[0].action);
-      fill(status, "The engine ", doing({ phase: scene.phase, actions: [analysis.actions[0].action] }));
+      fill(status, "The engine ", doing({ phase: scene.phase, actions: partsOf(analysis.actions[0].action) }));
       fill(options, valueTable(analysis, scene.unit));
     } catch (fault) {
       if (!wanted.aborted) fill(options, el("p", {}, fault.message));

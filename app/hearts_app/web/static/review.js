@@ -43,7 +43,7 @@ export async function showReview(main, { game, source, own, query, signal, enter
   const judge = (decision) => ({
     decision,
     path: "position/values",
-    body: judges.asked(decision.position),
+    body: { ...judges.asked(decision.position), including: decision.action },
     take: (analysis) => ((decision.analysis = analysis), drawCharts(), decision === current && drawPosition()),
   });
   const plot = match ? [{ path: `${source}/course`, take: (answer) => ((chances = answer), drawCharts()) }] : [];

@@ -1,6 +1,6 @@
 // What the engine makes of one position: each option's value, and where the unseen cards are.
 
-import { SUIT_WORDS, card, chip, move } from "./cards.js";
+import { SUIT_WORDS, card, chip, move, partsOf } from "./cards.js";
 import { el, field, fill, latest, request, select, warn } from "./dom.js";
 import { seatName } from "./names.js";
 import { score } from "./scores.js";
@@ -35,9 +35,9 @@ export const withUnit = (value, by, unit) => amount(value, by) + (isChance(by) ?
 // An option whose interval reaches 0 may be as good as the best.
 export const surelyWorse = ({ ci95 }) => ci95[0] > 0;
 
-// The hand as cards, with the best one raised.
+// The hand as cards, with the best ones raised.
 export function heldCards({ hand, legal }, best, played) {
-  const held = (name) => card(name, { ".hinted": name === best, ".chosen": name === played, ".barred": !legal.includes(name) && hand.some((each) => legal.includes(each)) });
+  const held = (name) => card(name, { ".hinted": partsOf(best).includes(name), ".chosen": partsOf(played).includes(name), ".barred": !legal.includes(name) && hand.some((each) => legal.includes(each)) });
   return el("div.hand", { "--cards": hand.length, role: "group", "aria-label": "The hand" }, hand.map(held));
 }
 
