@@ -1,6 +1,6 @@
 """Self-play PPO on `Tables`, whole in one file and without the trainer. Copy it and change it.
 
-    python examples/ppo_in_one_file.py --deals 200000
+    python examples/ppo_in_one_file.py --deals 60000
 
 One network plays every seat from the default observation. At the end it meets the baselines.
 """
@@ -118,7 +118,7 @@ def train(variant: str, deals: int, seed: int) -> ActorCritic:
 def main() -> None:
     parser = argparse.ArgumentParser(description="Train PPO by self-play, and rank the result.")
     parser.add_argument("--variant", default="standard")
-    parser.add_argument("--deals", type=int, default=200_000)
+    parser.add_argument("--deals", type=int, default=60_000)
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
 
