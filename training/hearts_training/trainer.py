@@ -119,6 +119,7 @@ class Trainer:
             **{name: getattr(settings, name) for name in shared},
             rules=self._start.rules,
             reward=parts.reward or settings.reward,
+            memory=self._start.network.remembers,
             agents=self.others,
         )
         self._start_playing: Any = None

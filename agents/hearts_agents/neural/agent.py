@@ -36,7 +36,7 @@ class NeuralAgent(Agent):
     cost, bfloat16 = 10.0, False
 
     def __init__(self, network: Network, temperature: float = 0.0, bfloat16: bool = False) -> None:
-        self.network, self.bfloat16 = network, bfloat16
+        self.network, self.bfloat16, self.remembers = network, bfloat16, network.remembers
         self.temperature = number("temperature", temperature, 0, 100, AgentError)
 
     def act(self, view: View, rng: np.random.Generator) -> Ints:

@@ -38,6 +38,9 @@ class Network(nn.Module, ABC):
     summarises_table = False
     """Whether its features of a row are magnitudes that sum up the table, fit for a critic too."""
 
+    remembers = False
+    """Whether `read` uses the earlier deals of a match, which tables then keep."""
+
     plays_in_any_process = False
     """Whether it needs nothing that was only registered in the user's process."""
 
@@ -154,6 +157,7 @@ class Perceptron(Network):
     ) -> None:
         super().__init__()
         self._encoding = find_encoding(encoding)
+        self.remembers = self._encoding.remembers
         self.encoding = {"name": self._encoding.name, "version": self._encoding.version}
         self.table = Trunk(self._encoding.size(rules), width, depth)
         self.score = output_layer(self.table.width, len(rules.action_names))

@@ -27,6 +27,8 @@ class GameSource:
     opponents: tuple[str, ...]
     partners: tuple[str, ...]
     threads: int
+    memory: bool
+    """Whether the learner reads the earlier deals of its match."""
     agents: dict[str, Agent]
     """Each of the opponents and partners but `self` and `pool`."""
 
@@ -64,5 +66,6 @@ class GameSource:
             reward=self.reward,
             autoreset=False,
             threads=self.threads,
+            memory=self.memory,
         )
         return in_progress(tables, share, rng) if self.mid_match else tables
