@@ -18,7 +18,8 @@ from hearts_env.players.resolver import make_agent
 from hearts_env.players.seating import Seating
 from hearts_env.players.trajectories import Trajectories, collect
 from hearts_env.positions import Position
-from hearts_env.sampling.worlds import replay_deals, sample_worlds
+from hearts_env.sampling.histories import Histories
+from hearts_env.sampling.worlds import sample_histories, sample_worlds
 from hearts_env.support.errors import (
     AgentError,
     BadChoiceError,
@@ -48,6 +49,7 @@ __all__ = [
     "FileError",
     "FinishedDeals",
     "HeartsError",
+    "Histories",
     "IllegalActionError",
     "MalformedActionError",
     "Part",
@@ -68,7 +70,7 @@ __all__ = [
     "make_agent",
     "register_encoding",
     "register_variant",
-    "replay_deals",
+    "sample_histories",
     "sample_worlds",
     "sb3_env",
     "to_minari",

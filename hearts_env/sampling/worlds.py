@@ -1,6 +1,5 @@
 """From placings of the cards to tables that stand where the view does."""
 
-from collections.abc import Callable
 from typing import cast
 
 import numpy as np
@@ -8,11 +7,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from hearts_env.cards import N_CARDS, N_RANKS, unpack
 from hearts_env.engine.backends.batch import Flags, Ints
-from hearts_env.engine.rules.rewards import empty_result
 from hearts_env.engine.state import NO_ACTION, NOBODY
 from hearts_env.game.rules import CARDS_PASSED
 from hearts_env.players.agent import Agent
 from hearts_env.sampling.clues import Clues, read_clues
+from hearts_env.sampling.histories import Histories, Watcher, replay
 from hearts_env.sampling.matching import LEAST_WEIGHT, first_placing, shuffled
 from hearts_env.support.checks import whole_number
 from hearts_env.support.errors import HeartsError
@@ -23,8 +22,6 @@ from hearts_env.tables.view import View
 MAX_WORLDS = 10**7
 # After this many, worlds are steered towards giving the widow's taker fewer cards that it lacked.
 FAIR_ATTEMPTS = 50
-
-Watcher = Callable[[Ints, View, Ints], object]
 
 
 def sample_worlds(
@@ -61,36 +58,33 @@ def sample_worlds(
     >>> len(worlds), bool((worlds.view().hand[:50] == view.hand[0]).all())
     (100, True)
     """
-    count = whole_number("count", count, 1, MAX_WORLDS)
-    if not len(view) or view.in_phase("over").any():
-        raise HeartsError(
-            "sample_worlds needs a view of at least one table, and none that is over."
-        )
-    return _worlds(view, count, rng, reward, weights, passer, watch)
+    if view.in_phase("over").any():
+        raise HeartsError("sample_worlds needs a view of tables in play, and one of these is over.")
+    histories = sample_histories(view, count, rng, reward=reward, weights=weights, passer=passer)
+    return histories.tables(watch)
 
 
-def replay_deals(finished: View, rng: np.random.Generator, watch: Watcher) -> None:
-    """Show `watch` each public move that the other seats made in some finished deals.
-
-    It is called with the indices of some rows, the mover's view in each, and its action. That
-    view's hand is exact if every card was played. What stayed hidden, such as the passes between
-    other seats, is drawn at random.
-    """
-    if not finished.in_phase("over").all():
-        raise HeartsError("replay_deals needs finished deals, such as view.earlier.deals.")
-    if len(finished):
-        _worlds(finished, 1, rng, "relative", None, None, watch)
-
-
-def _worlds(
+def sample_histories(
     view: View,
     count: int,
     rng: np.random.Generator,
-    reward: str,
-    weights: ArrayLike | None,
-    passer: Agent | None,
-    watch: Watcher | None,
-) -> Tables:
+    *,
+    reward: str = "relative",
+    weights: ArrayLike | None = None,
+    passer: Agent | None = None,
+) -> Histories:
+    """As `sample_worlds`, but with the moves that led to each world, for testing models of seats.
+
+    The view may also be of finished deals, such as `view.earlier.deals`. Each mover's hand is then
+    exact if every card was played. What stayed hidden, such as the passes between other seats, is
+    drawn at random.
+
+        for history, mover, actions in sample_histories(view, 16, rng).moves():
+            agrees = model.act(mover, rng) == actions
+    """
+    count = whole_number("count", count, 1, MAX_WORLDS)
+    if not len(view):
+        raise HeartsError("Sampling needs a view of at least one table.")
     source, clues = np.arange(len(view)).repeat(count), read_clues(view)
     by_slot = clues.allowed.astype(np.float32)
     if weights is not None:
@@ -118,27 +112,19 @@ def _worlds(
                 actions[unseen] = passer.act(tables._view(None, unseen), rng)
             tables.step(actions, where=moving)
     else:
-        _replay(tables, passes)
+        replay(tables, passes)
+    return Histories(tables, *_script(view, source, cards[discards]))
+
+
+def _script(view: View, source: Ints, discards: Ints) -> tuple[Ints, Flags]:
+    """Each world's moves after the pass, and which of them were public moves of other seats."""
     public, first_trick = view.events.actions[source], view.rules.players
     by_others = (public != NO_ACTION) & (view.events.seats != view.seat[:, None])[source]
-    _replay(tables, public[:, :first_trick], by_others[:, :first_trick], watch)
-    _replay(tables, cards[discards])
-    _replay(tables, public[:, first_trick:], by_others[:, first_trick:], watch)
-    return tables
-
-
-def _replay(
-    tables: Tables, script: Ints, shown: Flags | None = None, watch: Watcher | None = None
-) -> None:
-    """Take each table's row of legal actions. Only the last may end the deal."""
-    result, done = empty_result(len(tables), tables.rules.players), 0
-    stops = np.flatnonzero(shown.any(0)).tolist() if watch and shown is not None else []
-    for stop in (*stops, script.shape[1]):
-        if (script[:, done:stop] != NO_ACTION).any():
-            tables._batch.advance(script[:, done:stop].copy(), None, result, check=False)
-        if watch and shown is not None and (done := stop) < script.shape[1]:
-            worlds = np.flatnonzero(shown[:, stop])
-            watch(worlds, tables._view(None, shown[:, stop]), script[worlds, stop])
+    discards = discards[:, (discards != NO_ACTION).any(0)]
+    return (
+        np.hstack([public[:, :first_trick], discards, public[:, first_trick:]]),
+        np.insert(by_others, [first_trick] * discards.shape[1], False, axis=1),
+    )
 
 
 def _slot_weights(view: View, clues: Clues, weights: ArrayLike) -> NDArray[np.float32]:

@@ -278,10 +278,15 @@ class View(Stored):
             leads=happened & (events & LEAD != 0),
         )
 
+    @property
+    def remembers(self) -> bool:
+        """Whether `earlier` can be read. It cannot in a match whose tables keep no memory."""
+        return self._memory is not None or not self.whole_match
+
     @cached_property
     def earlier(self) -> EarlierDeals:
         """The finished deals of the match, for an agent or an encoding that `remembers`."""
-        if self._memory is None and self.whole_match:
+        if not self.remembers:
             raise HeartsError(
                 "This view holds no earlier deals. Set `remembers = True` in the class of your "
                 "agent or encoding, or make the tables with memory=True."

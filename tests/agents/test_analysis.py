@@ -135,7 +135,8 @@ class Biased(SearchAgent):
 
 def test_a_searchers_weights_count():
     view, queen = Position.of(king_or_deuce().view()).view(), parse_card("QS")
-    assert card_chances(view, worlds=4000)[:, queen] == pytest.approx([0.4, 0.2, 0, 0.4], abs=0.03)
+    even = card_chances(view, "mc", worlds=4000)[:, queen]
+    assert even == pytest.approx([0.4, 0.2, 0, 0.4], abs=0.03)
     expected = np.array([0.4, 0.2, 0, 1.6]) / 2.2
     assert card_chances(view, Biased(), worlds=4000)[:, queen] == pytest.approx(expected, abs=0.03)
 
@@ -171,9 +172,9 @@ def test_a_review_judges_each_move_from_what_the_seat_knew(match):
         assert each.view.seat[0] == each.view.to_act[0] == 2
     assert [each.when for each in decisions[:3]] == ["pass", "trick 1", "trick 2"]
     for each in decisions[14:28:4]:
-        verdict = review(each, worlds=16)
+        verdict = review(each, "mc", worlds=16)
         line = str(Position.of(each.view))
-        assert verdict.analysis == analyse(line, worlds=16, including=each.action)
+        assert verdict.analysis == analyse(line, "mc", worlds=16, including=each.action)
         assert verdict.cost == verdict.analysis[each.action].cost
         assert verdict.analysis[verdict.best].cost == 0
 

@@ -35,6 +35,7 @@ PLAYED = [
     *((spec, name) for spec in SECOND_VERSIONS for name in ("standard", "auction")),
     ("ppo-v2", "partnership"),
     ("mc-v3:worlds=8", "standard"),
+    ("expert-v1:worlds=4", "standard"),
 ]
 
 

@@ -101,8 +101,8 @@ def test_cancelled_cards_are_marked_and_the_page_fits_a_phone(deal):
 def test_the_form_explains_rules_and_opponents_and_keeps_its_state(visit, untrained, tmp_path):
     page = visit(play_app(Roster([str(untrained)]), tmp_path))
     rungs = page.locator(".ladder strong")
-    ladder = [str(untrained), "ppo-search", "ppo", "mc", "heuristic", "shooter", "duck", "random"]
-    assert rungs.all_inner_texts()[:8] == ladder
+    ladder = ["expert", "ppo-search", "ppo", "mc", "heuristic", "shooter", "duck", "random"]
+    assert rungs.all_inner_texts()[:9] == [str(untrained), *ladder]
     page.get_by_label("Variant").select_option(label="domino")
     expect(page.locator(".setup")).to_contain_text(f"cannot play by these rules: {untrained}")
     assert str(untrained) not in page.get_by_label("Seat 1").inner_text() + rungs.first.inner_text()

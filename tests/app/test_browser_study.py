@@ -35,21 +35,23 @@ HELD = "3C 9C 4D 8D JD 2H 7H KH 3S 8S QS KS"
 
 
 @in_both_browsers
-def test_a_game_is_played_reviewed_and_played_on_from_its_worst_move(deal, tmp_path):
+def test_a_game_is_played_reviewed_and_played_on_from_its_worst_move(deal, tmp_path, monkeypatch):
+    monkeypatch.setattr("numba.config.DISABLE_JIT", False)  # for the engine's rollouts
     page = deal("standard", seed=2)
     play_the_deal(page)
     page.get_by_role("link", name="Review").click()
-    expect(page.locator(".strip button")).to_have_count(16)
+    expect(page.locator(".strip button")).to_have_count(14)
     (record,) = read_records(next(tmp_path.iterdir()))
     worst = max(map(review, decisions_of(record, 0)), key=lambda verdict: verdict.cost)
     held = card_names(worst.decision.view.hand[0])
 
     entry = worked_out(page).locator(".worst button").first
-    assert cards(entry) == [worst.decision.action, worst.best]
+    assert cards(entry) == f"{worst.decision.action} {worst.best}".split()
     entry.click()
     expect(page.get_by_role("status")).to_contain_text(f"cost {worst.cost:.1f} points")
     assert hand(page) == held
-    assert cards(page.locator(".values")) == [each.action for each in worst.analysis.actions]
+    shown = " ".join(cards(page.locator(".values")))
+    assert shown == " ".join(each.action for each in worst.analysis.actions)
     expect(page.locator(".curve polyline")).to_have_count(4)
     page.get_by_label("Where are the unseen cards?").check()
     assert cards(worked_out(page).locator(".beliefs")) == card_names(worst.decision.view.unseen[0])
@@ -73,17 +75,17 @@ def test_moves_made_before_playing_on_are_not_blamed_on_the_person(visit, hearts
     Tournament(["duck", "random"], deals=1, records=True).run(tmp_path, workers=1)
     decisions = decisions_of(next(read_records(tmp_path / "records.jsonl")), 0)
     app = replay_app(Roster([]), Archive(tmp_path / "records.jsonl"), tmp_path / "on")
-    page = visit(app, f"#1/review?seat=0&move={decisions[10].move}")
+    page = visit(app, f"#1/review?seat=0&move={decisions[8].move}")
     page.get_by_role("button", name="Play on from here").click()
     expect(page.locator(".hand .legal").first).to_be_visible()
     play_the_deal(page)
     page.get_by_role("link", name="Review").click()
     strip = page.locator(".strip button")
-    expect(strip).to_have_count(16)
+    expect(strip).to_have_count(14)
     worked_out(page)
     inherited = ["chosen by" in each.get_attribute("aria-label") for each in strip.all()]
-    assert inherited == [True] * 10 + [False] * 6
-    assert not {each.action for each in decisions[3:10]} & set(cards(page.locator(".worst"))[::2])
+    assert inherited == [True] * 8 + [False] * 6
+    assert not {each.action for each in decisions[1:8]} & set(cards(page.locator(".worst"))[::2])
     strip.nth(5).click()
     expect(page.get_by_role("status")).to_contain_text("before you took over")
 
@@ -128,7 +130,8 @@ def test_a_position_is_entered_by_clicks_or_as_a_line(visit, tmp_path):
     page.get_by_role("button", name="Take back").click()
     expect(page.get_by_label("one line")).to_have_value(re.compile(f"{held}; plays {plays}$"))
     analysis = analyse(Position(hand=held, plays=plays))
-    rows = worked_out(page).locator(".values tbody tr")
+    rows = page.locator(".values tbody tr")
+    expect(rows).to_have_count(len(analysis.actions))
     assert cards(rows) == [each.action for each in analysis.actions]
     expect(rows.first).to_contain_text(f"Q{analysis.best.points:.1f}best")
     survives_reload_and_back(page)

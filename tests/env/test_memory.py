@@ -17,7 +17,7 @@ from hearts_env import (
     SimpleAgent,
     Tables,
     make_agent,
-    replay_deals,
+    sample_histories,
     variant,
 )
 from hearts_env.cards import unpack
@@ -188,12 +188,9 @@ def test_finished_deals_replay_with_each_movers_view(rules, rng):
         real += facts(np.arange(8)[public], view[public], actions[public])
         tables.step(actions)
     (rows, deals), shown = tables.view(0).earlier, []
-
-    def watch(places, movers, actions):
+    for places, movers, actions in sample_histories(deals, 1, rng).moves():
         assert movers.action_mask()[np.arange(len(places)), actions].all()
         shown.extend(facts(rows[places], movers, actions))
-
-    replay_deals(deals, rng, watch)
     wanted = [each for each in real if each[1] < tables.deal[each[0]]]
     assert sorted(shown) == sorted(wanted)
     assert len(wanted) > 100

@@ -17,7 +17,7 @@ def sets_to_try(
 
     There are too many sets to try them all. `asked` names the cards of one more, or its first few.
     """
-    starts = [[card] for card in np.flatnonzero(view.action_mask())]
+    starts = [[card] for card in np.flatnonzero(view.action_mask()).tolist()]
     starts += [sorted(parse_cards(asked))] if asked else []
     tables, picks = world.copy([0] * len(starts)), []
     while (now := tables.view()).phase[0] == view.phase[0] and now.seat[0] == view.seat[0]:
@@ -29,5 +29,5 @@ def sets_to_try(
     return np.unique(np.sort(np.stack(picks, 1)), axis=0)
 
 
-def name_of(cards: Ints | list[int]) -> str:
+def name_of(cards: list[int]) -> str:
     return " ".join(CARD_NAMES[card] for card in sorted(cards))

@@ -15,7 +15,7 @@ from hearts_env.support.checks import MAX_SEED, brief, whole_number
 
 AnyPosition = Position | View | str
 
-DEFAULT_SEARCHER = "mc"
+DEFAULT_SEARCHER = "expert"
 
 
 class PlainSearch(SearchAgent):

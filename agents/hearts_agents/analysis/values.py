@@ -104,12 +104,12 @@ def analyse(
     seed: int = 0,
     including: str = "",
 ) -> Analysis:
-    """Return what each legal action is worth, if the searcher's player then plays every seat.
+    """Return what each legal action is worth, if the searcher's players then play out the deal.
 
     Args:
         position: A `Position`, its text, or a `View` of one row whose seat is to act.
         searcher: A searching agent, or any other agent, which then plays out equally likely worlds.
-            The default is `mc`, which plays every variant and is quick.
+            The default is `expert`, which plays each seat as it has read it.
         by: The measure that ranks the actions and that costs are in: `points`, `margin`, `win` or
             `lowest`.
         worlds: The number of worlds to sample. The default is as many as a fixed amount of work
@@ -139,8 +139,8 @@ def analyse(
     rows = tried.searchsorted(legal, "right") - 1
     row_of = {view.rules.action_names[action]: row for action, row in zip(legal, rows, strict=True)}
     if view.in_phase(*card_sets.PHASES)[0]:
-        tried = card_sets.sets_to_try(view, sampled.tables, searching.player, including, rng)
-        row_of = {card_sets.name_of(cards): row for row, cards in enumerate(tried)}
+        tried = sets = card_sets.sets_to_try(view, sampled.tables, searching.player, including, rng)
+        row_of = {card_sets.name_of(cards): row for row, cards in enumerate(sets.tolist())}
     outcomes = _outcomes(sampled, view, tried, rng)
 
     means = {name: (each * weights).sum(1) for name, each in outcomes.items()}

@@ -10,7 +10,7 @@ from hearts_agents.scripted.heuristic import HeuristicAgent, rate_like_a_club_pl
 from hearts_agents.scripted.shooter import rate_boldly
 from hearts_env import Rules
 from hearts_env.cards import N_CARDS, N_RANKS, SUITS
-from hearts_env.compiled import PASS, PLAY, as_number, each, pick, vector
+from hearts_env.compiled import PASS, PLAY, as_number, computed_once, each, pick, vector
 
 PASSING, LEADING, FOLLOWING, THROWING = range(4)
 # What a favourite suit adds to a card's rating, in ordinary penalty cards.
@@ -54,6 +54,12 @@ class StyledAgent(HeuristicAgent):
     def __init__(self, style: Style) -> None:
         self.style = style
 
+    def __getstate__(self) -> dict[str, Any]:
+        return self.style._asdict()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.style = Style(**state)
+
     @staticmethod
     def rate(view: Any, ratings: Any, c: Any) -> None:
         rate_like_a_club_player(view, ratings, c)
@@ -73,6 +79,7 @@ class StyledAgent(HeuristicAgent):
         for card in each(view.legal_cards * (whim % 100 < 100 * c.careless)):
             ratings[card] = (whim + card) * (whim + card) % 1_000_003 * 7_919 % 1_009
 
+    @computed_once
     def constants(self, rules: Rules) -> dict[str, Any]:
         style, ranks = self.style, np.arange(N_CARDS) % N_RANKS
 

@@ -71,7 +71,7 @@ class LiveGame:
             table = self._table_at(turn)
         if table.between_deals:
             raise HeartsError("The deal is over, so there is nothing to hint at.")
-        return self._roster.choice(self._roster.name(agent), table.tables)
+        return self._roster.hint(agent, table.tables)
 
     def _table_at(self, turn: object) -> WatchedTable:
         if self._table.finished:

@@ -19,7 +19,8 @@ DEFAULT = "heuristic"
 
 # Strongest first, as docs/ladder.md measures them.
 _LADDER = {
-    "ppo-search": "The strongest: a network that looks ahead. It thinks for a moment.",
+    "expert": "The strongest: it works out how the others play. It thinks briefly.",
+    "ppo-search": "Almost as strong: a network that looks ahead. It thinks for a moment.",
     "ppo": "Very strong: a network that taught itself. It plays at once.",
     "mc": "Strong: it tries its cards in imagined hands. It thinks briefly.",
     "heuristic": "A club player who counts cards and stops moons. It plays at once.",
@@ -27,6 +28,8 @@ _LADDER = {
     "duck": "A beginner who loses every trick it can. It plays at once.",
     "random": "The weakest: any legal card. It plays at once.",
 }
+# A person who asks for a hint will wait longer than one who waits for an opponent.
+_FOR_HINTS = {"expert": "expert:worlds=256,actions=6"}
 _VERSION = re.compile(r"-v\d+$")
 
 
@@ -40,7 +43,7 @@ class Roster:
         self._installed = agent_names()
         self.names = list(dict.fromkeys([*specs, DEFAULT, *self._installed]))
         self._agents = {spec: make_agent(spec) for spec in specs}
-        self._locks = {name: threading.Lock() for name in self.names}
+        self._locks = {name: threading.Lock() for name in (*self.names, *_FOR_HINTS.values())}
         self._offers, self._offering = dict[Rules, Json](), threading.Lock()
 
     def name(self, asked: object) -> str:
@@ -75,7 +78,7 @@ class Roster:
     def engines(self, rules: Rules) -> list[Json]:
         """Those that may judge a position: the default first, then searchers and the user's own."""
         able = sorted(self.offer(rules)["able"], key=lambda each: each["name"] != DEFAULT_SEARCHER)
-        others = set(self._installed) - {DEFAULT_SEARCHER, "ppo-search"}
+        others = set(self._installed) - {DEFAULT_SEARCHER, "ppo-search", "mc"}
         return [each for each in able if each["name"] not in others]
 
     def advice(self, name: str, view: View) -> Json:
@@ -89,6 +92,10 @@ class Roster:
             if chances is None
             else {names[a]: float(chances[0, a]) for a in np.flatnonzero(chances[0])},
         }
+
+    def hint(self, asked: object, tables: Tables) -> Json:
+        name = self.name(asked)
+        return self.choice(_FOR_HINTS.get(name, name), tables)
 
     def choice(self, name: str, tables: Tables, actions: int | None = None) -> Json:
         """An agent's next actions, by default one move, with the probabilities of the first."""

@@ -17,7 +17,7 @@ const EXPECTED = {
 export function judging(query, engines, inMatch, onchange) {
   const [measure, engine] = [select(inMatch ? [...MEASURES, ...CHANCES] : MEASURES, query.by, { onchange }), el("select", { onchange })];
   const offer = (able, chosen = engine.value) =>
-    fill(engine, able.map(({ name }, index) => el("option", { value: name, selected: name === chosen }, name, index > 0 && " (slower)")));
+    fill(engine, able.map(({ name }) => el("option", { value: name, selected: name === chosen }, name)));
   offer(engines, query.engine);
   if (query.engine && query.engine !== engine.value) warn(`${query.engine} is not offered as an engine for these rules, so ${engine.value} judges.`);
   return {
