@@ -209,3 +209,11 @@ def test_the_examples_in_the_help_run(hearts, capsys):
     *lone, swept = re.findall(r"^  hearts (train .*)", capsys.readouterr().out, re.M)
     examples = [*lone, f"{swept} --workers 1"]
     assert [hearts(*each.split(), "--minutes", 0)[0] for each in examples] == [0] * 4
+
+
+def test_a_group_of_agents_stands_for_its_members(tmp_path):
+    group = {"opponents": ["self", "population-train"], "evaluate_against": ["population-train"]}
+    stored = train(Settings(deals=0, evaluations=0, **group), tmp_path).settings
+    assert stored.opponents[:2] == ("self", "population-train:member=timid")
+    assert stored.opponents[1:] == stored.evaluate_against
+    assert len(stored.evaluate_against) == 12

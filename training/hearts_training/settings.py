@@ -10,6 +10,7 @@ import numpy as np
 from hearts_agents.user_code.classes import file_of
 from hearts_env import HeartsError, Rules, variant
 from hearts_env.game import EPISODES, REWARDS, changed_options, find_variant
+from hearts_env.players import with_members
 from hearts_env.support.checks import MAX_SEED, one_of, slug
 from hearts_env.support.files import AnyPath
 from hearts_env.support.options import (
@@ -153,7 +154,8 @@ class Settings:
                 raise HeartsError(f"{name} holds None, which TOML cannot store. Leave it out.")
         for name in ("opponents", "partners"):
             specs = (s.lower() if s.lower() in (SELF, POOL) else s for s in getattr(self, name))
-            self._set(name, tuple(specs))
+            self._set(name, tuple(with_members(specs)))
+        self._set("evaluate_against", tuple(with_members(self.evaluate_against)))
         self._set("variant", find_variant(self.variant).name)
         self._set("device", self.device.strip().lower())
         with errors_of("rules"):

@@ -35,5 +35,5 @@ def test_it_is_given_them_in_training_and_in_play(tmp_path, monkeypatch):
     run = train(Settings(deals=6, tables=2, threads=1, evaluations=0, **game), tmp_path)
     assert CountsDeals.most_seen == 2
     CountsDeals.most_seen = 0
-    Tournament([run, "duck"], run.settings.game, matches=1, workers=1).run()
+    Tournament([run, "duck"], run.settings.game, matches=1).run(workers=1)
     assert CountsDeals.most_seen == 2
