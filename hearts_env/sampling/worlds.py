@@ -79,8 +79,12 @@ def sample_histories(
     exact if every card was played. What stayed hidden, such as the passes between other seats, is
     drawn at random.
 
-        for history, mover, actions in sample_histories(view, 16, rng).moves():
-            agrees = model.act(mover, rng) == actions
+    >>> import numpy as np
+    >>> from hearts_env import Position, sample_histories
+    >>> view = Position.parse("hand S:KQ83 H:K72 D:J84 C:93; plays 2C AC 5C 4C AS").view()
+    >>> history, movers, actions = next(sample_histories(view, 2, np.random.default_rng()).moves())
+    >>> history.tolist(), movers.seat.tolist()
+    ([0, 0, 0, 0, 1, 1, 1, 1], [2, 3, 1, 3, 2, 3, 1, 3])
     """
     count = whole_number("count", count, 1, MAX_WORLDS)
     if not len(view):

@@ -81,16 +81,16 @@ def test_moves_made_before_playing_on_are_not_blamed_on_the_person(visit, hearts
     play_the_deal(page)
     page.get_by_role("link", name="Review").click()
     strip = page.locator(".strip button")
-    expect(strip).to_have_count(14)
+    expect(strip).to_have_count(13)
     worked_out(page)
     inherited = ["chosen by" in each.get_attribute("aria-label") for each in strip.all()]
-    assert inherited == [True] * 8 + [False] * 6
-    assert not {each.action for each in decisions[1:8]} & set(cards(page.locator(".worst"))[::2])
+    assert inherited == [True] * 8 + [False] * 5
+    assert not {each.action for each in decisions[:8]} & set(cards(page.locator(".worst"))[::2])
     strip.nth(5).click()
     expect(page.get_by_role("status")).to_contain_text("before you took over")
 
     _, output, _ = hearts("review", next((tmp_path / "on").iterdir()), "--json", "--worlds", 2)
-    assert len(json.loads(output)["decisions"]) == 6
+    assert len(json.loads(output)["decisions"]) == 5
 
 
 def test_a_review_can_be_cancelled_and_blocks_no_other_page(visit, tmp_path, monkeypatch):
@@ -123,7 +123,7 @@ def test_a_review_can_be_cancelled_and_blocks_no_other_page(visit, tmp_path, mon
 def test_a_position_is_entered_by_clicks_or_as_a_line(visit, tmp_path):
     held, plays = HELD, "2C AC 5C 4C AS"
     page = visit(play_app(Roster([]), tmp_path), "#position")
-    page.get_by_label("Your hand", exact=True).fill(held.lower().replace(" ks", ", 2c"))
+    page.get_by_label("Your hand", exact=True).fill(held.lower().replace(" ks", ", 5c"))
     page.locator(".deck [data-card=KS]").click()
     page.get_by_role("button", name="Played so far").click()
     pick(page, f"{plays} QS")

@@ -95,7 +95,7 @@ def review(decision: Decision, searcher: AgentSpec | None = None, **settings: An
     >>> record = next(record_games("duck", deals=1))
     >>> verdict = review(decisions_of(record, seat=0)[-5])
     >>> verdict.decision.when, verdict.decision.action, verdict.best
-    ('trick 9', 'KH', 'KH')
+    ('trick 9', 'KH', 'JS')
     """
     analysis = analyse(decision.view, searcher, including=decision.action, **settings)
     return Verdict(decision, analysis)

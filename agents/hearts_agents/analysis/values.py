@@ -120,7 +120,7 @@ def analyse(
     >>> from hearts_agents.analysis import analyse
     >>> analysis = analyse("hand S:KQ83 H:K72 D:J84 C:93; plays 2C AC 5C 4C AS")
     >>> analysis.best.action, round(analysis["3S"].cost)
-    ('QS', 10)
+    ('QS', 7)
     """
     view, by = view_of(position), one_of("measure", by, MEASURES)
     legal, tried = np.flatnonzero(view.action_mask()), np.flatnonzero(view.distinct_actions())

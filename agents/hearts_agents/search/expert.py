@@ -34,10 +34,18 @@ class ExpertAgent(SearchAgent):
     """Plays a policy, and searches late in the deal against its guess at who the others are.
 
     Args:
-        models: what any other seat may be.
-        worlds: how many it plays out for each action.
-        actions: how many of the policy's likeliest it tries.
-        remembers: whether it reads the earlier deals of its match.
+        policy: It plays the expert's own seat, and ranks the actions to try.
+        belief: It places the cards of the seats that play like a trained network.
+        models: What any other seat may be.
+        worlds: How many worlds it plays out for each action.
+        actions: How many of the policy's likeliest actions it tries.
+        remembers: Whether it reads the earlier deals of its match.
+
+    >>> import numpy as np
+    >>> from hearts_env import Tables, make_agent
+    >>> posterior = make_agent("expert").posterior(Tables().view(), np.random.default_rng(0))
+    >>> posterior["ppo-v2"].round(2).tolist()
+    [[0.27, 0.27, 0.27, 0.27]]
     """
 
     plays_to_win = makes_sure_moons = True

@@ -27,13 +27,20 @@ class OpponentModel:
     """One guess at how a seat plays.
 
     Args:
-        agent: any agent. A compiled one is read by its ratings and plays inside the engine. Any
+        name: Its key in the posterior.
+        agent: Any agent. A compiled one is read by its ratings and plays inside the engine. Any
             other is read by its `probabilities` or `chances`, or else by the move that it makes.
-        prior: its weight among the models before any move is seen.
-        temperature: the gap in rating or in log probability at which a seat that is somewhat like
+        prior: Its weight among the models before any move is seen.
+        temperature: The gap in rating or in log probability at which a seat that is somewhat like
             it plays a move e times less often.
-        likeness: from 0 to 1, how far its manner of play resembles a trained network's. That is
+        likeness: From 0 to 1, how far its manner of play resembles a trained network's. That is
             how far the trained belief is trusted to place its cards.
+
+    >>> from hearts_agents.search import OpponentModel
+    >>> from hearts_env import make_agent
+    >>> expert = make_agent("expert").with_models([OpponentModel("duck", make_agent("duck"))])
+    >>> [model.name for model in expert.models]
+    ['duck']
     """
 
     name: str
