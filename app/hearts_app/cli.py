@@ -14,6 +14,7 @@ import hearts_env
 from hearts_app.commands import (
     analysis,
     bench,
+    benchmark,
     compare,
     datasets,
     exploit,
@@ -96,7 +97,7 @@ def command_parsers() -> tuple[Parser, dict[str, Parser]]:
         "--version", action="version", version=f"hearts-env {hearts_env.__version__}"
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    studies = (compare, tournament, exploit, analysis)
+    studies = (compare, tournament, benchmark, exploit, analysis)
     for module in (train, plot, *studies, datasets, play, replay, bench, listings):
         module.add_to(commands)
     return parser, commands.choices

@@ -1,5 +1,7 @@
 """Duplicate tournaments between any agents, with honest intervals."""
 
+from hearts_arena.benchmark.benchmark import Benchmark
+from hearts_arena.benchmark.scores import Scores
 from hearts_arena.exploitability.game_tree import is_enumerable
 from hearts_arena.exploitability.nash_conv import Exploitability, exploitability
 from hearts_arena.recording.recording import record_games
@@ -7,8 +9,10 @@ from hearts_arena.tournament.results import Results
 from hearts_arena.tournament.tournament import Tournament
 
 __all__ = [
+    "Benchmark",
     "Exploitability",
     "Results",
+    "Scores",
     "Tournament",
     "exploitability",
     "is_enumerable",

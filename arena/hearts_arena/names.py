@@ -13,7 +13,7 @@ from hearts_env.support.checks import brief
 MAX_AGENTS = 100
 
 
-def named(agents: object) -> dict[str, AgentSpec]:
+def named(agents: object, fewest: int = 2) -> dict[str, AgentSpec]:
     """A name for each agent: the one given, or else its spec. A group gives its members."""
     agents = agents.tolist() if isinstance(agents, np.ndarray) else agents
     if isinstance(agents, str) or not isinstance(agents, Mapping | Sequence):
@@ -21,8 +21,8 @@ def named(agents: object) -> dict[str, AgentSpec]:
             f'agents must be a list, such as ["duck", "random"], not {brief(agents)}.'
         )
     agents = agents if isinstance(agents, Mapping) else with_members(agents)
-    if not 2 <= len(agents) <= MAX_AGENTS:
-        raise HeartsError(f"agents must number from 2 to {MAX_AGENTS}, not {len(agents):,}.")
+    if not fewest <= len(agents) <= MAX_AGENTS:
+        raise HeartsError(f"agents must number from {fewest} to {MAX_AGENTS}, not {len(agents):,}.")
     specs = dict(agents if isinstance(agents, Mapping) else enumerate(agents))
     for key, spec in specs.items():
         if not isinstance(spec, str | os.PathLike | Agent):

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from hearts_env.cards import N_CARDS, NO_CARD, SUITS, unpack
 from hearts_env.engine.backends.batch import Batch, Bytes, Flags, Ints
+from hearts_env.engine.backends.choice import batch_type
 from hearts_env.engine.backends.numpy.rows import rows_of
 from hearts_env.engine.rules.sight import FACTS, known_points
 from hearts_env.engine.spec import Spec
@@ -293,6 +294,12 @@ class View(Stored):
             )
         rows, deals = self._memory or Memory.empty(self._batch)
         return EarlierDeals(rows, View(self.rules, self.seat[rows], deals))
+
+    def on_backend(self, backend: str) -> "View":
+        """The same view, for which compiled functions run on `numpy` or on `numba`."""
+        stored = stored_batch(self._batch) | {"backend": batch_type(backend).name}
+        batch = restored_batch(stored, self.rules)
+        return View(self.rules, self.seat, batch, self._encoding, self._memory)
 
     def action_mask(self) -> Flags:
         """Return which actions are legal, in shape (n, actions). None is, out of turn."""

@@ -233,7 +233,7 @@ class Games(Seating):
         except (Exception, SystemExit) as error:
             row = error.row if isinstance(error, AgentError) else None
             failed = np.flatnonzero(where)[slice(None) if row is None else [row]]
-            raise self._failure(place, failed, _cause(error)) from error
+            raise self._failure(place, failed, cause_of(error)) from error
 
     def _failure(self, place: int, tables: Ints, cause: str) -> AgentError:
         first, last = self.deal[tables[0]], self.deal[tables[-1]]
@@ -242,7 +242,8 @@ class Games(Seating):
         return AgentError(f"{self.job.names[self.lineup.agents[place]]} failed in {where}. {cause}")
 
 
-def _cause(error: BaseException) -> str:
+def cause_of(error: BaseException) -> str:
+    """An agent's error in one line, with the place in its own code."""
     if isinstance(error, HeartsError):
         return str(error)
     frames = traceback.extract_tb(error.__traceback__)

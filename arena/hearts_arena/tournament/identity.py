@@ -9,8 +9,9 @@ import json
 import logging
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
+from typing import Protocol
 
-from hearts_arena.tournament.plan import Plan
+from hearts_arena.tournament.plan import Entrant
 from hearts_env import Agent, FileError
 from hearts_env.support.checks import printable
 from hearts_env.support.digests import exact_digest
@@ -19,6 +20,16 @@ from hearts_env.support.files import check_version, read_json, write_whole
 VERSION = 1
 
 log = logging.getLogger(__name__)
+
+
+class Field(Protocol):
+    """Who plays, as a tournament's plan or a benchmark's entry states it."""
+
+    @property
+    def entrants(self) -> list[Entrant]: ...
+
+    @property
+    def release(self) -> str: ...
 
 
 class Identities:
@@ -31,7 +42,7 @@ class Identities:
         self._digests = {name: [exact_digest(agents[name]).text] for name in sorted(objects)}
         self._saved = ""
 
-    def check(self, stored: Plan, plan: Plan) -> None:
+    def check(self, stored: Field, plan: Field) -> None:
         """Call before results that were played under `stored` are reused."""
         self._hashes, digests = self._read() if self._file.exists() else ({}, {})
         if changed := list(self._changes(stored)):
@@ -72,7 +83,7 @@ class Identities:
             known[1:] = [exact_digest(self._agents[name]).text]
         self.save()
 
-    def _changes(self, stored: Plan) -> Iterator[str]:
+    def _changes(self, stored: Field) -> Iterator[str]:
         for entrant in stored.entrants:
             agent = self._agents[entrant.name]
             if hashes := self._hashes.get(entrant.name):
@@ -82,7 +93,7 @@ class Identities:
             elif not _words(entrant.fingerprint) <= _words(agent.fingerprint):
                 yield entrant.name
 
-    def _doubts(self, stored: Plan, plan: Plan, digested: Collection[str]) -> Iterator[str]:
+    def _doubts(self, stored: Field, plan: Field, digested: Collection[str]) -> Iterator[str]:
         if stored.release != plan.release:
             yield f"They come from hearts-env {stored.release}, and how its agents play is unknown."
         for entrant in stored.entrants:

@@ -1,0 +1,1 @@
+"""The frozen suite `hearts-v1`: what it plays, playing it, and its scores."""
