@@ -75,8 +75,8 @@ def card_chances(
     >>> from hearts_agents.analysis import card_chances
     >>> from hearts_env.cards import parse_card
     >>> position = "hand S:KQ83 H:K72 D:J84 C:93; plays 2C AC 5C 4C AS"
-    >>> card_chances(position)[:, parse_card("AH")].round(1).tolist()
-    [0.0, 0.3, 0.2, 0.5]
+    >>> card_chances(position, "mc")[:, parse_card("AH")].round(1).tolist()
+    [0.0, 0.3, 0.3, 0.3]
     """
     view = view_of(position)
     searching = searcher_for(searcher, view.rules)

@@ -109,7 +109,7 @@ def analyse(
     Args:
         position: A `Position`, its text, or a `View` of one row whose seat is to act.
         searcher: A searching agent, or any other agent, which then plays out equally likely worlds.
-            The default is `expert`, which plays each seat as it has read it.
+            The default is `expert`, which plays each seat by its model of that seat.
         by: The measure that ranks the actions and that costs are in: `points`, `margin`, `win` or
             `lowest`.
         worlds: The number of worlds to sample. The default is as many as a fixed amount of work

@@ -30,14 +30,19 @@ LEADERBOARD = ("ppo-v2", "ppo-v1", "heuristic-v1", "shooter", "duck", "random")
 
 @dataclass(frozen=True)
 class Benchmark:
-    """The suite `hearts-v1`.
+    """The frozen suite `hearts-v1`, whose deals, seats and opponents never change.
 
     Args:
-        agents: a spec or an `Agent`, or several, or a mapping from names of your choice to them.
-        tracks: by default all five.
-        quick: play the first tenth of each track.
-        as_seeds: whether several agents are seeds of one method, which then get a joint score.
+        agents: A spec or an `Agent`, or several, or a mapping to them from names of your choice.
+        tracks: The names of the tracks to play. The default is all five.
+        quick: Whether to play only the first tenth of each track.
+        as_seeds: Whether several agents are seeds of one method, which then get a joint score.
         on_illegal: `raise`, or `substitute` to play a random legal action instead and count it.
+
+    >>> from hearts_arena import Benchmark
+    >>> scores = Benchmark("duck", tracks=["ladder"], quick=True).run()
+    >>> round(scores.tracks["ladder"]["score"], 1)
+    -3.0
     """
 
     agents: AgentSpec | Sequence[AgentSpec] | Mapping[str, AgentSpec]
@@ -70,7 +75,7 @@ class Benchmark:
         ray: str | None = None,
         progress: bool = False,
     ) -> Scores:
-        """Play, and return the scores. The arguments are as for a `Tournament`."""
+        """Play the tracks and return the scores. The arguments are as for `Tournament.run`."""
         where, specs = Workers(workers, ray), named(self.agents, fewest=1)
         folder = None if out is None else Path(out)
         with ExitStack() as stack:

@@ -57,7 +57,11 @@ class Card:
 
 
 class Scores:
-    """`tracks` has the score of the one agent, or the mean over seeds. `agents` has each one's."""
+    """The results of a `Benchmark`. `print` shows them as a table.
+
+    `tracks` has each track's score for the one agent, or the mean over seeds. `agents` has the
+    scores of each agent.
+    """
 
     def __init__(self, cards: list[Card], quick: bool, as_seeds: bool) -> None:
         self.quick, self.agents = quick, [card.to_dict() for card in cards]
@@ -72,16 +76,17 @@ class Scores:
     __repr__ = __str__
 
     def to_dict(self) -> Row:
-        """What `--json` prints."""
+        """Return what `--json` prints."""
         heading = {"version": VERSION, "suite": SUITE, "quick": self.quick}
         tracks = {} if self.tracks is None else {"tracks": self.tracks}
         return heading | tracks | {"agents": self.agents, "release": hearts_env.__version__}
 
     def markdown(self) -> str:
+        """Return the table as Markdown."""
         return markdown(self._rows())
 
     def latex(self) -> str:
-        """It needs the package booktabs."""
+        """Return the table as LaTeX, which needs the package booktabs."""
         return latex(self._rows()).replace("±", r"$\pm$")
 
     def _rows(self) -> list[list[str]]:
