@@ -51,7 +51,7 @@ $(BIN)/pip:
 	@touch $@
 
 .venv/test-installed: pyproject.toml constraints.txt | $(BIN)/pip
-	$(INSTALL) '.[fast,train,plot,web,sb3,cluster,minari,openspiel,bench,docs,dev]'
+	$(INSTALL) '.[fast,train,plot,web,sb3,cluster,minari,openspiel,jax,bench,docs,dev]'
 	@touch $@ .venv/demo-installed .venv/docs-installed
 
 .venv/docs-installed: pyproject.toml constraints.txt | $(BIN)/pip

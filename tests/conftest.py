@@ -7,6 +7,10 @@ from hearts_app.cli import main
 
 # Tests run side by side, where idle threads that spin only slow the others down.
 os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+# XLA then compiles four times as fast. One test of JAX takes its usual settings.
+os.environ.setdefault(
+    "XLA_FLAGS", "--xla_backend_optimization_level=0 --xla_cpu_use_fusion_emitters=false"
+)
 
 
 @pytest.fixture

@@ -5,6 +5,8 @@ import random
 import re
 from itertools import count
 
+import numpy as np
+
 PRELUDE = """
 import enum
 import numpy as np
@@ -23,6 +25,7 @@ def halved(value, by=2):
     return value // by
 """
 CONSTANTS = {"zero": 0, "three": 3, "half": 0.5, "flag": False, "worth": [4, -1, 9]}
+CONSTANTS["layer"] = np.array([[1, -2], [3, -4]], np.float32)
 ENTRIES = 4
 
 # W, F and C stand for a whole number, a fraction and a condition, and A for any of them.

@@ -97,6 +97,14 @@ def random_actions(tables, rng):
     return (mask * (1 + rng.random(mask.shape))).argmax(1)
 
 
+def tables_by_seed(rules, n, **settings):
+    """Table i has the seed i, and so the cards of `jax.random.key(i)`."""
+    tables = Tables(rules, n, streams=0, threads=1, **settings)
+    for seed in range(n):
+        tables.reset(where=np.arange(n) == seed, seed=seed)
+    return tables
+
+
 def whole_state(tables_or_view):
     """Every field of the engine's state. Events past the count mean nothing, and are zeroed."""
     batch = tables_or_view._batch

@@ -1,8 +1,8 @@
-"""The dialect in which one statement of a rule runs on NumPy and on Numba, and its primitives.
+"""The dialect in which one statement of a rule runs on every back end, and its primitives.
 
 A rule is a plain function of a `Spec`, `r`, and a `Table`, `t`, and reads as if there were one
-table. Numba compiles it so. NumPy runs it unchanged, with `t` standing for many tables and each
-field for an array. That works while a rule keeps to these habits:
+table. Numba compiles it so, and JAX records it so. NumPy runs it unchanged, with `t` standing for
+many tables and each field for an array. That works while a rule keeps to these habits:
 
 - Use `if` and `range` only on `r`, which is the same for every table, or on `anywhere`.
 - To branch on a table, write `for u in when(t, condition)`, and use only `u` in the body: values
@@ -13,8 +13,8 @@ field for an array. That works while a rule keeps to these habits:
   `Rows` remembers the places of the last index by that array's identity. Fields may use `+=`.
 - Start a value that a `while` loop builds from `zero_like`, as the loop may never run.
 
-These are the NumPy primitives, with `count`, `highest` and `scramble`. Their twins are in
-`backends/numba/primitives.py`.
+These are the NumPy primitives, with `count`, `highest` and `scramble`. Their twins are in each
+other back end's `primitives.py`.
 """
 
 from itertools import repeat

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 from hearts_env.cards import ALL_HEARTS, HEARTS, N_CARDS, NO_CARD
 
-# Each is one value under Numba, and an array with a value for each table under NumPy.
+# Each is one value under Numba and JAX, and an array with a value for each table under NumPy.
 Int: TypeAlias = Any
 Bool: TypeAlias = Any
 # Several entries, indexed by an `Int`.

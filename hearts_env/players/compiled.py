@@ -190,3 +190,6 @@ class Observation(_CompiledForRules, Encoding):
     def encode(self, view: View) -> NDArray[Any]:
         out = np.zeros((len(view), self.size(view.rules)), self.dtype)
         return self._function(self.write, view.rules, 1.0)(view, out)
+
+    def _program(self, rules: Rules) -> Program:
+        return self._function(self.write, rules, 1.0)._program

@@ -12,7 +12,7 @@ from hearts_env.engine.backends.batch import ACCEPTED, Batch, Bytes, Flags, Ints
 from hearts_env.engine.backends.choice import batch_type
 from hearts_env.engine.layout import layout_of
 from hearts_env.engine.programs import NO_PLAYERS
-from hearts_env.engine.rules.dealing import USUAL_FIRST_DEAL
+from hearts_env.engine.rules.dealing import USUAL_FIRST_DEAL, table_key
 from hearts_env.engine.rules.rewards import StepResult, empty_result
 from hearts_env.engine.spec import Spec, spec_of
 from hearts_env.engine.state import OVER, RUNNING
@@ -22,7 +22,6 @@ from hearts_env.support.checks import MAX_SEED, flag, one_of, whole_number
 from hearts_env.support.errors import HeartsError, IllegalActionError
 from hearts_env.support.machine import usable_cores
 from hearts_env.support.pickles import Stored
-from hearts_env.support.seeds import scramble
 from hearts_env.tables import arguments
 from hearts_env.tables.deck_queues import DeckQueues
 from hearts_env.tables.encodings import DefaultEncoding, Encoding, find_encoding
@@ -194,7 +193,7 @@ class Tables(Stored):
         self._decks.replace(rows, decks)
         if seed is not None:
             self.seed = seed
-            self._batch["key"][rows] = scramble(scramble(np.array([seed]), 1), self._streams[rows])
+            self._batch["key"][rows] = table_key(np.array([seed]), self._streams[rows])
             self._batch["episode"][rows] = 0
         self._deal(rows, first_deals)
         if totals is not None:

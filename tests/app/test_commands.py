@@ -140,6 +140,15 @@ def test_bench_compares_with_openspiel_or_says_that_it_is_missing(hearts, monkey
 
 
 @pytest.mark.slow
+def test_bench_compares_jax_with_pgx(hearts, monkeypatch):
+    monkeypatch.setattr(ours, "TABLES", 8)
+    rows = json.loads(hearts("bench", "jax", "--repeats", 1, "--seconds", 0.001, "--json")[1])[
+        "rows"
+    ]
+    assert [row["ratio"]["low"] > 0 for row in rows] == [True, True]
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("suite", "row"),
     [("sizes", "tables: 8, numpy"), ("variants", "auction, numba"), ("training", "%")],

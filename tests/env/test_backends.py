@@ -103,7 +103,7 @@ def python(code):
 
 
 def test_importing_and_asking_for_help_load_nothing_heavy():
-    heavy = "{'torch', 'numba', 'scipy', 'ray', 'matplotlib', 'PIL'} & set(sys.modules)"
+    heavy = "{'torch', 'numba', 'jax', 'scipy', 'ray', 'matplotlib', 'PIL'} & set(sys.modules)"
     code = f"import sys, hearts_env, hearts_app.cli as cli; cli.main([]); print({heavy})"
     assert python(code).endswith("set()\n")
 

@@ -31,3 +31,8 @@ def test_maskable_ppo_beats_random(tmp_path):
 @pytest.mark.parametrize("library", ["torchrl", "tianshou", "rllib"])
 def test_the_others_beat_random(library, tmp_path):
     assert margin_over_random(THEIR_PYTHON, library, tmp_path)[0] > 1
+
+
+@pytest.mark.slow
+def test_ppo_inside_jit_beats_random(tmp_path):
+    assert margin_over_random(sys.executable, "jax", tmp_path, "--deals", "2000")[0] > 1

@@ -90,7 +90,7 @@ def _number(value: float) -> str:
 
 def _machine() -> dict[str, Any]:
     versions = {"Python": platform.python_version()}
-    for package in ("hearts-env", "numpy", "numba", "open_spiel"):
+    for package in ("hearts-env", "numpy", "numba", "open_spiel", "jax", "pgx"):
         try:
             versions[package] = metadata.version(package)
         except metadata.PackageNotFoundError:

@@ -9,6 +9,7 @@ from typing import Any
 from hearts_app.bench import ours
 from hearts_app.bench import users as felt
 from hearts_env import Tables, variant_names
+from hearts_env.support.extras import require
 from hearts_env.support.machine import usable_cores
 
 SIZES = (1, 16, 256, 4096, 65_536, 1_000_000)
@@ -156,6 +157,24 @@ def training() -> Suite:
             Work("its time in steps and views", "%", ours.engine_share),
         ]
     )
+
+
+def jax() -> Suite:
+    require("jax", "jax")
+    from hearts_app.bench import in_jax
+
+    batched = f"{ours.TABLES:,} tables"
+    notes: tuple[str, ...] = ("One core of the CPU.",)
+    rows: list[tuple[str, Any, Any]] = [(batched, in_jax.steps, None)]
+    if importlib.util.find_spec("pgx"):
+        rows = [
+            (f"{batched}, both with autoreset", in_jax.steps, in_jax.pgx_steps),
+            ("  Pgx without its autoreset", in_jax.steps, partial(in_jax.pgx_steps, False)),
+        ]
+    else:
+        notes += ("Pgx is not installed, so there are no ratios. Run: pip install pgx",)
+    works = [Work(name, "steps/s", work, yardstick, cores=1) for name, work, yardstick in rows]
+    return Suite(works, "Pgx", notes)
 
 
 def _backends_and_threads(backends: list[str]) -> list[tuple[str, int]]:

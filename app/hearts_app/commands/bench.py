@@ -6,7 +6,7 @@ import json
 from hearts_app.commands.options import Commands, whole_flag
 from hearts_env.support.checks import number, one_of, whole_number
 
-SUITES = ("openspiel", "variants", "sizes", "threads", "gymnasium", "training", "users")
+SUITES = ("openspiel", "variants", "sizes", "threads", "gymnasium", "training", "users", "jax")
 
 
 def add_to(commands: Commands) -> None:
@@ -21,7 +21,8 @@ def add_to(commands: Commands) -> None:
         "  threads    two threads against one, at several batch sizes\n"
         "  gymnasium  the vector environment against SyncVectorEnv\n"
         "  training   the share of default training that the engine takes\n"
-        "  users      environments, agents and training, as users call them",
+        "  users      environments, agents and training, as users call them\n"
+        "  jax        hearts_env.jax against Pgx's sparrow_mahjong, on one core",
     )
     add = parser.add_argument
     add(

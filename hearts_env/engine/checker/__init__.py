@@ -5,6 +5,8 @@ differ between tables. It is called as often as it takes to follow every branch 
 verdict does not depend on the cards, the rules or the constants' values, and needs no source file.
 """
 
-from hearts_env.engine.checker.verdict import check
+from hearts_env.engine.checker.bytecode import WhileLoop, while_loop_at
+from hearts_env.engine.checker.paths import Refusal
+from hearts_env.engine.checker.verdict import check, explained
 
-__all__ = ["check"]
+__all__ = ["Refusal", "WhileLoop", "check", "explained", "while_loop_at"]

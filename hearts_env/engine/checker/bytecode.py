@@ -3,8 +3,9 @@
 import dis
 import re
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from types import CodeType
+from typing import NamedTuple
 
 from hearts_env.engine.checker.paths import Refusal
 
@@ -20,6 +21,13 @@ _STATEMENTS = {
 }
 _REASONS = {opname: reason for opnames, reason in _STATEMENTS.items() for opname in opnames}
 _ENDS = ("RETURN_VALUE", "RETURN_CONST", "JUMP_FORWARD", "JUMP_BACKWARD")
+
+
+class WhileLoop(NamedTuple):
+    """Python may compile a loop's test twice. Both copies have the same place in the source."""
+
+    test: dis.Positions | None
+    assigned: frozenset[str]
 
 
 class Flow:
@@ -58,6 +66,39 @@ class Flow:
                     "loop. Keep it in an entry of a vector.",
                     step,
                 )
+
+    def while_loop_at(self, offset: int) -> WhileLoop | None:
+        place = self._place_of(offset)
+        while self._steps[place].opcode not in dis.hasjrel:
+            place += 1
+        loop = min((each for each in self._loops if place in each), key=len, default=None)
+        if loop is None:
+            return None
+        if self._steps[self._place_of(self._steps[loop[0]].offset)].opname == "FOR_ITER":
+            return None
+        ways_on = [self._reached(way, loop.__contains__) for way in self._next_after(place)]
+        if all(loop[0] in way or loop[-1] in way for way in ways_on):
+            return None
+        stored = [name for each in loop for action, name in self._uses(each) if action == "STORE"]
+        return WhileLoop(self._steps[place].positions, frozenset(stored))
+
+    @cached_property
+    def _loops(self) -> list[range]:
+        """The stretches that jumps go back over. Those of one loop overlap, and are joined."""
+        ends = {
+            self._places[step.argval]: place + 1
+            for place, step in enumerate(self._steps)
+            if step.opcode in dis.hasjrel and step.argval <= step.offset
+        }
+        loops: list[range] = []
+        for start, end in sorted(ends.items()):
+            for number, outer in enumerate(loops):
+                if start < outer.stop < end:
+                    loops[number] = range(outer.start, end)
+                    break
+            else:
+                loops.append(range(start, end))
+        return loops
 
     def _is_read_after(self, start: int, name: str) -> bool:
         def first_use(place: int) -> str | None:
@@ -106,3 +147,9 @@ def flow_of(code: CodeType, file: str) -> Flow:
     flow = Flow(code)
     flow.check_statements()
     return flow
+
+
+@lru_cache(maxsize=1024)
+def while_loop_at(code: CodeType, offset: int) -> WhileLoop | None:
+    """The `while` loop that the test at this offset may end, if there is one."""
+    return Flow(code).while_loop_at(offset)

@@ -57,11 +57,11 @@ def check(
             # Two branches on one option went different ways, which no real call does.
             failures.append(error)
         except Exception as error:
-            raise _explained(plain, error) from None
+            raise explained(plain, error) from None
         finally:
             this_path.reset(token)
     if failures[0] and all(failures):
-        raise _explained(plain, failures[0])
+        raise explained(plain, failures[0])
 
 
 class _ForStandIns(Translator):
@@ -128,7 +128,8 @@ def _fields(arrays: Mapping[str, NDArray[Any]]) -> dict[str, Any]:
     }
 
 
-def _explained(function: FunctionType, error: Exception) -> HeartsError:
+def explained(function: Any, error: Exception) -> HeartsError:
+    """The error, with the last line of the user's own that it passed through."""
     lines = [(function.__code__, function.__code__.co_firstlineno)]
     lines += [(frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__)]
     if isinstance(error, Refusal) and error.line:

@@ -1,1 +1,1 @@
-"""One file for each phase or mechanism, written once in the dialect for both back ends."""
+"""One file for each phase or mechanism, written once in the dialect for every back end."""

@@ -16,6 +16,10 @@ from hearts_env.support.seeds import scramble
 USUAL_FIRST_DEAL = -1
 
 
+def table_key(seed: Int, stream: Int) -> Int:
+    return scramble(scramble(seed, 1), stream)
+
+
 def begin_episode(r: Spec, t: Table, first_deal: Int) -> None:
     """Clear the score sheet. A match starts at deal 0, and a lone deal draws its number."""
     t.episode += 1

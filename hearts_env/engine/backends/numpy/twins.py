@@ -65,7 +65,7 @@ _AS_THEY_ARE = (
     cards.lowest, dialect.anywhere, dialect.as_number, scramble,
     vectors.add_layer, vectors.append, vectors.each, vectors.part, vectors.vector,
 )  # fmt: skip
-_TWINS: dict[Any, Any] = {each: each for each in _AS_THEY_ARE} | {
+TWINS: dict[Any, Any] = {each: each for each in _AS_THEY_ARE} | {
     range: lambda *limits: map(np.int64, range(*limits)),
     len: lambda sized: np.int64(len(sized)),
     cards.bit: _bit,
@@ -81,7 +81,7 @@ class ForNumpy(Translator):
     """
 
     def __init__(self) -> None:
-        super().__init__(_TWINS)
+        super().__init__(TWINS)
 
     def _number(self, number: float) -> Any:
         return np.array(number)[()]
