@@ -9,6 +9,7 @@ JAX.
 from hearts_env import cards, compiled
 from hearts_env.adapters.environments import env, register_environments, sb3_env
 from hearts_env.adapters.minari import to_minari
+from hearts_env.adapters.text import Message, TextAgent, action_in_reply, text_observations
 from hearts_env.engine.layout import Part
 from hearts_env.engine.rules.rewards import StepResult
 from hearts_env.game.rules import Rules
@@ -52,6 +53,7 @@ __all__ = [
     "Histories",
     "IllegalActionError",
     "MalformedActionError",
+    "Message",
     "Part",
     "Position",
     "Rules",
@@ -60,9 +62,11 @@ __all__ = [
     "SimpleAgent",
     "StepResult",
     "Tables",
+    "TextAgent",
     "Trajectories",
     "Turn",
     "View",
+    "action_in_reply",
     "cards",
     "collect",
     "compiled",
@@ -73,6 +77,7 @@ __all__ = [
     "sample_histories",
     "sample_worlds",
     "sb3_env",
+    "text_observations",
     "to_minari",
     "unpickle",
     "variant",

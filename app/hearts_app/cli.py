@@ -21,6 +21,7 @@ from hearts_app.commands import (
     listings,
     play,
     plot,
+    rate,
     replay,
     tournament,
     train,
@@ -97,7 +98,7 @@ def command_parsers() -> tuple[Parser, dict[str, Parser]]:
         "--version", action="version", version=f"hearts-env {hearts_env.__version__}"
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    studies = (compare, tournament, benchmark, exploit, analysis)
+    studies = (compare, tournament, benchmark, rate, exploit, analysis)
     for module in (train, plot, *studies, datasets, play, replay, bench, listings):
         module.add_to(commands)
     return parser, commands.choices

@@ -1,1 +1,1 @@
-"""`Tables` in the shapes that PettingZoo, Gymnasium and Stable-Baselines3 expect."""
+"""`Tables` in the shapes that PettingZoo, Gymnasium, Stable-Baselines3 and chat models expect."""

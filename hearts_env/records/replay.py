@@ -1,6 +1,6 @@
 """Replaying records on the engine, many side by side."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, islice
 
@@ -45,6 +45,20 @@ def replay(
 def with_outcome(record: Record) -> Record:
     """The record with the scores, shooters and winners that its actions lead to."""
     return _outcomes([record], None, None)[0]
+
+
+def tables_before(deals: Sequence[tuple[Record, int]]) -> Tables:
+    """A table at the start of each deal, given as its record and its index there.
+
+    The records must share their rules and kind of episode.
+    """
+    so_far = [
+        replace(record, deals=[*record.deals[:index], replace(record.deals[index], actions=[])])
+        for record, index in deals
+    ]
+    tables = tables_for(so_far)
+    _outcomes(so_far, tables, None)
+    return tables
 
 
 def _outcomes(records: list[Record], tables: Tables | None, step: Stepper | None) -> list[Record]:

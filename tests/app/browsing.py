@@ -73,9 +73,9 @@ def survives_reload_and_back(page):
     page.reload()
     assert screen(page) == before
     page.evaluate("location.hash = 'nowhere'")
-    expect(page.locator(".refusal")).to_be_visible()
+    expect(page.locator(".refusal:visible")).to_be_visible()
     page.go_back()
-    expect(page.locator(".refusal")).to_have_count(0)
+    expect(page.locator(".refusal:visible")).to_have_count(0)
     assert screen(page) == before
 
 

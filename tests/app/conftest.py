@@ -96,7 +96,7 @@ def visit(servers, browser, touch):
 
 
 @pytest.fixture
-def deal(visit, tmp_path, numpy_only):
+def deal(visit, tmp_path):
     def start(name, seed=1, opponent="duck", options=""):
         page = visit(play_app(Roster([]), tmp_path, seed), f"#?{options}")
         if name != "standard":

@@ -134,6 +134,10 @@ def test_a_match_goes_on_under_a_new_server_and_ends_with_a_verdict(deal, visit,
         "You won!" if 0 in record.winners else "You lost."
     )
     expect(page.get_by_role("status")).to_contain_text(f"with {max(record.totals)}")
+    scored = (sum(record.totals[1:]) / 3 - record.totals[0]) / 2
+    shown = f"as scored{scored:+z.1f} ±".replace("-", "\N{MINUS SIGN}")
+    expect(page.locator(".rating")).to_contain_text(shown)
+    expect(page.locator(".rating")).to_contain_text("without the luck")
 
 
 def test_a_partner_is_named_and_shares_the_score(deal):

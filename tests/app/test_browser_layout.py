@@ -3,7 +3,7 @@
 import pytest
 from browsing import in_both_browsers, overflowing, play_the_deal
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("numpy_only")]
 
 SIZES = [(1280, 720), (375, 553), (320, 568), (844, 390)]
 TABLES = [

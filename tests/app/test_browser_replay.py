@@ -191,7 +191,7 @@ def test_joined_files_keep_the_swings_of_each_tournament(visit, tmp_path):
 
 
 def test_a_moon_in_a_match_opens_at_its_deal(replay):
-    page = replay("#?show=moons", rules=variant(deals=4), matches=6, seatings="paired")
+    page = replay("#?show=moons", rules=variant(deals=4), matches=12, seatings="paired")
     deals = set()
     for place in range(page.locator(".library li").count()):
         page.locator(".library li").nth(place).get_by_role("link").first.click()
@@ -226,7 +226,7 @@ def test_the_list_keeps_its_place_and_seatings_are_a_click_apart(replay):
 
 
 def test_a_comparison_or_a_view_that_fails_says_so(replay):
-    page = replay("#1?compare=runs/gone", deals=1)
+    page = replay("#1?compare=runs/gone", rules=variant(passing="left"), deals=1)
     expect(page.locator(".refusal")).to_contain_text("no comparison with runs/gone")
     page.get_by_label("Compare with").select_option("heuristic")
     expect(page.locator(".advice")).to_contain_text(re.compile("would pass .* instead of"))

@@ -23,10 +23,9 @@ from hearts_app.commands.options import (
     typed_flags,
     whole_flag,
 )
-from hearts_app.handovers import was_inherited
 from hearts_env import FileError, HeartsError, Position, make_agent, variant
 from hearts_env.game import describe
-from hearts_env.records import Record, scan_records
+from hearts_env.records import Record, scan_records, was_inherited
 from hearts_env.support.checks import MAX_SEED, printable, slug, whole_number
 from hearts_env.support.columns import columns
 from hearts_env.support.options import options_of

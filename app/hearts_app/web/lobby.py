@@ -8,7 +8,6 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from hearts_app.handovers import notes_after
 from hearts_app.web.choosing import form_of
 from hearts_app.web.endings import YOU
 from hearts_app.web.live import LiveGame
@@ -18,7 +17,7 @@ from hearts_app.web.saved_games import SavedGame, saved_games
 from hearts_app.web.watched_table import Json, WatchedTable
 from hearts_app.web.wording import score_unit, title
 from hearts_env import HeartsError, Rules, Tables
-from hearts_env.records import Record
+from hearts_env.records import Record, notes_after
 
 MAX_GAMES = 32
 LISTED_AT_ONCE = 8

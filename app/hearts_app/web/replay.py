@@ -3,12 +3,11 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from hearts_app.handovers import agents_at, handovers_of
 from hearts_app.web.roster import Roster
 from hearts_app.web.watched_table import Json, WatchedTable, heading
 from hearts_app.web.wording import deals_from_one, place_among
 from hearts_env import FileError, HeartsError, Tables
-from hearts_env.records import Record, verify
+from hearts_env.records import Record, agents_at, handovers_of, verify
 from hearts_env.support.checks import whole_number
 
 # The cards of a pass or of the discards are chosen together, and their order means nothing.

@@ -42,6 +42,7 @@ class Roster:
     def __init__(self, specs: Sequence[str]) -> None:
         self._installed = agent_names()
         self.names = list(dict.fromkeys([*specs, DEFAULT, *self._installed]))
+        self.own = [spec for spec in dict.fromkeys(specs) if spec not in self._installed]
         self._agents = {spec: make_agent(spec) for spec in specs}
         self._locks = {name: threading.Lock() for name in (*self.names, *_FOR_HINTS.values())}
         self._offers, self._offering = dict[Rules, Json](), threading.Lock()

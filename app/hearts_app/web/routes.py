@@ -10,6 +10,7 @@ from hearts_app.web import positions, study
 from hearts_app.web.archive import MAX_GAMES, Archive
 from hearts_app.web.choosing import chosen_rules, offered_variants
 from hearts_app.web.lobby import Lobby
+from hearts_app.web.rating import rating_in
 from hearts_app.web.replay import Replay
 from hearts_app.web.roster import Roster
 from hearts_app.web.server import body, guarded_app
@@ -81,6 +82,10 @@ def _app(mode: str, roster: Roster, lobby: Lobby) -> Flask:
     @app.post("/api/games/<key>/hints")
     def hint(key: str) -> Json:
         return lobby.find(key).hint(body().get("turn"), body().get("agent"))
+
+    @app.get("/api/games/<key>/rating")
+    def rating(key: str) -> Json:
+        return rating_in(lobby.replay(key), roster)
 
     @app.post("/api/position")
     def position() -> Json:

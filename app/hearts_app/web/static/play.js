@@ -5,6 +5,7 @@ import { card, inWords, isCard, likeliest, moves } from "./cards.js";
 import { ask, el, field, fill, heading, latest, onKeys, panel, request, plural, select, sentence, waiting, warn } from "./dom.js";
 import { withoutRepeats } from "./gestures.js";
 import { inAList, seatName, shortName } from "./names.js";
+import { ratingPanel } from "./rating.js";
 import { facts, felt, news, outcome, panels, passDirection, trickJustEnded, trickOutcome } from "./table.js";
 
 const CARD_MS = 380;
@@ -20,7 +21,7 @@ const PROMPTS = {
 export async function showGame(main, { key, opening, signal }) {
   const first = opening ?? (await request(`games/${key}`, null, signal));
   const { able } = await request(`games/${key}/agents`, null, signal);
-  const [board, hand, calls, side, advice] = ["div.board", "div.hand", "div.calls", "div", "p.advice"].map((tag) => el(tag));
+  const [board, hand, calls, side, rated, advice] = ["div.board", "div.hand", "div.calls", "div", "div", "p.advice"].map((tag) => el(tag));
   const [status, happened] = [el("p.status", { role: "status" }), el("p.news", { "aria-live": "polite" })];
   const adviser = select(able.map(({ name }) => [name, name]), null);
   const hintButton = el("button", { onclick: hint }, "Hint");
@@ -31,7 +32,7 @@ export async function showGame(main, { key, opening, signal }) {
 
   const tools = panel("Help", el("div.row", {}, field("Ask", adviser), hintButton), advice, el("label", {}, quick, " Play without pauses"));
   Object.assign(hand, { role: "group", ariaLabel: "Your hand" });
-  fill(main, el("div.game.playing", {}, withoutRepeats(el("div.stage", {}, board, el("div", {}, happened, status), calls, hand)), el("aside", {}, tools, side)));
+  fill(main, el("div.game.playing", {}, withoutRepeats(el("div.stage", {}, board, el("div", {}, happened, status), calls, hand)), el("aside", {}, rated, tools, side)));
   heading(state.title);
   onKeys(signal, { ArrowLeft: () => moveFocus(-1), ArrowRight: () => moveFocus(1), h: hint });
   animate(first, null);
@@ -54,6 +55,7 @@ export async function showGame(main, { key, opening, signal }) {
     }
     busy = false;
     fill(status, prompt());
+    if (scene.finished) fill(rated, ratingPanel(key, scene.unit, signal));
     if (trickJustEnded(scene)) draw({ linger: scene.phase === "over" });
     else drawControls();
     main.querySelector(".calls button:enabled:not(.offer), .hand .legal")?.focus({ preventScroll: true });

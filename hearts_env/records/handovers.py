@@ -7,7 +7,7 @@ and move at which the seats changed hands, with the agents who had sat there unt
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from hearts_env.records import Record
+from hearts_env.records.record import Record
 
 _NOTE = "played_before"
 

@@ -1,0 +1,1 @@
+"""An agent's margin from recorded games, with the luck taken out. docs/rating.md has the method."""
