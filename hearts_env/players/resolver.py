@@ -78,6 +78,11 @@ def agent_names(versions: bool = False) -> dict[str, str]:
     }
 
 
+def is_installed(name: str) -> bool:
+    """Return whether an agent or a group has this name, without importing any of them."""
+    return slug(name) in _named()
+
+
 def agent_groups() -> dict[str, Group]:
     """Return each installed group of agents, by its name without a version."""
     loaded = {name: e.load() for name, e in _named().items() if not _VERSIONED.fullmatch(name)}

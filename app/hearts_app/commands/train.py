@@ -14,7 +14,7 @@ from hearts_app.commands.options import Commands, add_rule_flags, typed_flags, w
 from hearts_app.commands.value_lists import typed_values
 from hearts_env import HeartsError, variant
 from hearts_env.game import rule_flags
-from hearts_env.players import agent_names
+from hearts_env.players import is_installed
 from hearts_env.support.checks import printable, slug
 from hearts_env.support.options import Option, options_of, whole
 from hearts_training import Run, Settings, resume, sweep, train
@@ -167,7 +167,7 @@ def _as_spec(folder: str) -> str:
     head = slug(folder.partition(":")[0])
     if folder.startswith("~"):
         folder = str(Path(folder).absolute())
-    elif folder.startswith("-") or head in (*agent_names(versions=True), "exec", ""):
+    elif folder.startswith("-") or head in ("exec", "") or is_installed(head):
         folder = f"./{folder}"
     return folder + "/" * folder.lower().endswith(".py")
 

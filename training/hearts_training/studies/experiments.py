@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from hearts_agents.user_code.classes import file_of
-from hearts_env.players import agent_names
+from hearts_env.players import is_installed
 from hearts_env.support.checks import slug
 from hearts_training.registry import built_in_options, label_of
 from hearts_training.runs.record import Record
@@ -102,7 +102,7 @@ def _recorded(settings: Settings, record: Record) -> dict[str, Any]:
 
 
 def _agent(spec: str) -> str:
-    return slug(spec) if slug(spec) in agent_names(versions=True) else spec
+    return slug(spec) if is_installed(spec) else spec
 
 
 def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
