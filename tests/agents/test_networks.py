@@ -5,10 +5,10 @@ import pytest
 import torch
 
 from hearts_agents.features.moon_features import run_suit
-from hearts_agents.neural import NeuralAgent
+from hearts_agents.neural import Checkpoint, NeuralAgent
 from hearts_agents.neural.networks import make_network
 from hearts_agents.neural.tokens import Kind, tokens_of
-from hearts_env import Tables, sample_worlds, variant, variant_names
+from hearts_env import Tables, make_agent, sample_worlds, variant, variant_names
 from hearts_env.cards import CARD_NAMES, card_mask
 from helpers import ONE_OF_EACH_MECHANISM, Game
 
@@ -95,3 +95,20 @@ def test_the_tokens_of_any_variant_fit_the_transformer_and_show_no_hidden_card(n
         view = tables.view()
         assert np.array_equal(tokens_of(view), tokens_of(sample_worlds(view, 1, rng).view()))
         assert (agent.probabilities(view) * view.action_mask()).sum(1) == pytest.approx(1)
+
+
+def test_a_small_checkpoint_plays_on_one_thread_and_gives_the_others_back(tmp_path, rng):
+    Checkpoint.untrained("transformer", variant("standard"), {}).save(tmp_path / "net.safetensors")
+    agent, view = (
+        make_agent(str(tmp_path / "net.safetensors")),
+        Tables("standard", 8, seed=0).view(),
+    )
+    before, during = torch.get_num_threads(), []
+    agent.network.register_forward_hook(lambda *_: during.append(torch.get_num_threads()))
+    torch.set_num_threads(3)
+    try:
+        agent.act(view, rng)
+        agent.chances(view)
+        assert (during, torch.get_num_threads()) == ([1, 1], 3)
+    finally:
+        torch.set_num_threads(before)

@@ -3,13 +3,17 @@
 import copy
 import json
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import safetensors.torch
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from hearts_agents.inference.checkpoints import (
@@ -32,12 +36,16 @@ from hearts_agents.neural.networks import (
     make_network,
     with_the_users_file,
 )
-from hearts_env import Agent, Rules, Tables
+from hearts_agents.options import Ints
+from hearts_env import Agent, Rules, Tables, View
 from hearts_env.compiled import Player
 from hearts_env.support.files import AnyPath, write_whole
 
 # Compiled players take one row at a time, which beats torch only up to this many weights.
 FITS_IN_CACHE = 100_000
+# Up to this many weights, a checkpoint plays on one of torch's threads. Its operations are so short
+# that shared ones take fifty times as long whenever another program is busy.
+TOO_SMALL_FOR_THREADS = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -100,6 +108,25 @@ class CheckpointAgent(Fitting, NeuralAgent):
     def prepare(self, rules: Rules) -> None:
         if not self.network.reads_rules:
             super().prepare(rules)
+
+    def act(self, view: View, rng: np.random.Generator) -> Ints:
+        with _threads_for(self.network):
+            return super().act(view, rng)
+
+    def probabilities(self, view: View) -> NDArray[np.float64]:
+        with _threads_for(self.network):
+            return super().probabilities(view)
+
+
+@contextmanager
+def _threads_for(network: Network) -> Iterator[None]:
+    threads = torch.get_num_threads()
+    small = sum(map(torch.numel, network.parameters())) <= TOO_SMALL_FOR_THREADS
+    torch.set_num_threads(1 if small else threads)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
 
 
 @cache
