@@ -34,7 +34,7 @@ class QuietFirstPolicy(ScorerPolicy):
 
 
 def expert(worlds: int = 32, actions: int = 4, remembers: bool = True) -> Agent:
-    """The strongest player. It reads its opponents. Settings: worlds, actions, remembers."""
+    """Reads its opponents, and searches against them. Settings: worlds, actions, remembers."""
     policy = ShippedPolicy()
     styles = BASELINES | {name: each for name, each in TRAIN.items() if isinstance(each, Style)}
     models = [

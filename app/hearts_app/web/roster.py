@@ -19,8 +19,8 @@ DEFAULT = "heuristic"
 
 # Strongest first, as docs/ladder.md measures them.
 _LADDER = {
-    "expert": "The strongest: it works out how the others play. It thinks briefly.",
-    "ppo-search": "Almost as strong: a network that looks ahead. It thinks for a moment.",
+    "expert": "A master who works out how the others play. It thinks briefly.",
+    "ppo-search": "About as strong: a network that looks ahead. It thinks for a moment.",
     "ppo": "Very strong: a network that taught itself. It plays at once.",
     "mc": "Strong: it tries its cards in imagined hands. It thinks briefly.",
     "heuristic": "A club player who counts cards and stops moons. It plays at once.",
