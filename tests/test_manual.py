@@ -68,6 +68,17 @@ def test_the_recipes_state_the_budget_of_the_shipped_network():
     assert "before" not in before
 
 
+def test_the_recipe_and_the_card_state_how_the_third_version_learnt():
+    recipe = Settings.load(RECIPES / "ppo-v3.toml")
+    shipped = load_checkpoint(WEIGHTS / "ppo-v3.safetensors")
+    assert (shipped.rules, shipped.network_settings) == (recipe.game, recipe.network_settings)
+    assert shipped.budget["method"] == "ppo"
+    assert "before" not in shipped.budget
+    assert shipped.budget["seconds"] == pytest.approx(60 * recipe.minutes, rel=0.01)
+    took = f"{shipped.budget['deals']:,} deals and {recipe.minutes:.0f} minutes"
+    assert took in TEXTS["cards.md"]
+
+
 @pytest.mark.parametrize("name", ["general", "standard"])
 def test_the_recipes_and_the_cards_state_the_budgets_of_the_second_version(name):
     stages = [RECIPES / f"{name}{end}.toml" for end in ("", "-continued")]
@@ -122,7 +133,11 @@ def recipes_table(*names):
 
 @pytest.mark.parametrize(
     "stages",
-    [("ppo", "ppo-continued"), ("standard", "standard-continued", "general", "specialist")],
+    [
+        ("ppo-v3",),
+        ("ppo", "ppo-continued"),
+        ("standard", "standard-continued", "general", "specialist"),
+    ],
 )
 def test_the_cards_state_every_setting_of_the_recipes(stages):
     assert recipes_table(*stages) in TEXTS["cards.md"]

@@ -36,7 +36,7 @@ _HOMES = {
     "hearts_agents.scripted.shooter": "ShooterAgent",
     "hearts_agents.scripted.styles": "StyledAgent",
     "hearts_agents.search.rollouts": "MonteCarloAgent MatchMonteCarloAgent",
-    "hearts_agents.shipped.players": "ShippedPolicy",
+    "hearts_agents.shipped.players": "MoonChoosingPolicy ShippedPolicy",
     "hearts_agents.inference.policies": "ScorerPolicy GeneralPolicy PerceptronPolicy SampledPolicy",
     "hearts_agents.search.belief": "TrainedBelief",
     "hearts_agents.search.guided": "PolicySearchAgent",

@@ -155,10 +155,10 @@ def test_a_specialist_plays_only_its_own_game(rules, specialist):
 
 
 @pytest.mark.parametrize("name", SPECIALISTS)
-def test_ppo_plays_a_variant_with_its_specialists_weights(name):
+def test_ppo_v2_plays_a_variant_with_its_specialists_weights(name):
     rules = variant(name)
     own = make_agent(str(WEIGHTS / f"{name}.safetensors")).constants(rules)
-    assert (make_agent("ppo").constants(rules)["first"] == own["first"]).all()
+    assert (make_agent("ppo-v2").constants(rules)["first"] == own["first"]).all()
 
 
 def test_the_weights_keep_the_package_small():

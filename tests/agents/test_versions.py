@@ -36,6 +36,9 @@ PLAYED = [
     ("ppo-v2", "partnership"),
     ("mc-v3:worlds=8", "standard"),
     ("expert-v1:worlds=4", "standard"),
+    ("ppo-v3", "standard"),
+    ("ppo-v3", "auction"),
+    ("ppo-search-v3:worlds=4", "standard"),
 ]
 
 
@@ -63,9 +66,10 @@ def test_a_versions_choices_and_its_networks_features_never_change(spec, name):
     assert digest(look, name) == DIGESTS[f"{spec} {name}"]
 
 
-def test_none_of_the_second_versions_weights_ever_changes():
-    fingerprint = make_agent("ppo-search-v2").fingerprint.encode()
-    assert hashlib.sha256(fingerprint).hexdigest()[:16] == DIGESTS["weights of ppo-search-v2"]
+@pytest.mark.parametrize("spec", ["ppo-search-v2", "ppo-search-v3"])
+def test_none_of_a_versions_weights_ever_changes(spec):
+    fingerprint = make_agent(spec).fingerprint.encode()
+    assert hashlib.sha256(fingerprint).hexdigest()[:16] == DIGESTS[f"weights of {spec}"]
 
 
 @pytest.fixture

@@ -15,6 +15,7 @@ from hearts_env.support.checks import one_of
 
 WEIGHTS = Path(__file__).parents[1] / "weights"
 PPO_WEIGHTS = WEIGHTS / "ppo.safetensors"
+PPO_V3_WEIGHTS = WEIGHTS / "ppo-v3.safetensors"
 BELIEF_WEIGHTS = WEIGHTS / "belief.safetensors"
 GENERAL_WEIGHTS = WEIGHTS / "general.safetensors"
 
@@ -42,17 +43,21 @@ _LAST_TEMPERATURE = 0.5
 _rate_by_network = GeneralPolicy.rate
 
 
-class ShippedPolicy(GeneralPolicy):
-    """The general network, and specialists for the rules in which they do better."""
-
-    def __init__(self) -> None:
-        super().__init__(read_weights(GENERAL_WEIGHTS), "ppo")
-        self.fingerprint = f"{self.fingerprint} {_fingerprints_of_specialists()}"
+class MoonChoosingPolicy(GeneralPolicy):
+    """A `rules-scorer` that leaves the choice of how to score a moon to a rule."""
 
     @staticmethod
     def rate(view: Any, ratings: Any, c: Any) -> None:
         _rate_by_network(view, ratings, c)
         rate_moon_choice(view, ratings)
+
+
+class ShippedPolicy(MoonChoosingPolicy):
+    """`ppo-v2`: a general network, and specialists for the rules in which they do better."""
+
+    def __init__(self) -> None:
+        super().__init__(read_weights(GENERAL_WEIGHTS), "ppo")
+        self.fingerprint = f"{self.fingerprint} {_fingerprints_of_specialists()}"
 
     @computed_once
     def constants(self, rules: Rules) -> dict[str, Any]:
@@ -83,34 +88,36 @@ def _fingerprints_of_specialists() -> str:
     return " ".join(read_weights(file).fingerprint for file in files)
 
 
-def ppo(temperature: float = 0.0) -> Agent:
-    """The shipped network, for any rules. It plays for the lowest total. Setting: temperature."""
-    return at_temperature_of(ShippedPolicy(), temperature)
+def ppo_v3(temperature: float = 0.0) -> Agent:
+    """One network for any rules, which learnt by PPO. Setting: temperature."""
+    return at_temperature_of(_third_policy(), temperature)
 
 
-def ppo_search(
+def ppo_search_v3(
     worlds: int = 256,
     actions: int = 6,
     policy: object = None,
     network: str = "",
     winner: str = "lowest",
 ) -> Agent:
-    """Searches likely hands, played out by `ppo` or a run. Settings: worlds, actions, policy.
+    """Searches likely hands, played out by `ppo` or a run. Settings: worlds, actions, policy."""
+    return _searcher(_chosen(policy, network) or _third_policy(), worlds, actions, winner)
 
-    In a match it plays for the lowest total, as `ppo` learnt to, unless `winner` is `survivors`.
-    """
-    if policy is None and network:
-        raise AgentError("network names the file of a policy's own network. Give the policy too.")
-    player: Agent = (
-        ShippedPolicy()
-        if policy is None
-        else make_agent(f"{policy}:network={network}" if network else str(policy))
-    )
-    searcher = PolicySearchAgent(player, TrainedBelief(BELIEF_WEIGHTS), worlds, actions)
-    # Passes are the dearest to play out, and gain the least from it.
-    searcher.plays_to_win, searcher.likely_pass = True, 0.5
-    searcher.winner = one_of("winner", winner, ("lowest", "survivors"), AgentError)
-    return searcher
+
+def ppo_v2(temperature: float = 0.0) -> Agent:
+    """A network for any rules, and specialists. They learnt by looking ahead, and not by PPO."""
+    return at_temperature_of(ShippedPolicy(), temperature)
+
+
+def ppo_search_v2(
+    worlds: int = 256,
+    actions: int = 6,
+    policy: object = None,
+    network: str = "",
+    winner: str = "lowest",
+) -> Agent:
+    """Searches likely hands, played out by `ppo-v2` or a run. Settings: worlds, actions, policy."""
+    return _searcher(_chosen(policy, network) or ShippedPolicy(), worlds, actions, winner)
 
 
 def ppo_v1(temperature: float = 0.0) -> Agent:
@@ -126,3 +133,25 @@ def ppo_search_v1(worlds: int = 256, actions: int = 6) -> Agent:
 
 def _first_policy(name: str) -> Policy:
     return ScorerPolicy(read_weights(PPO_WEIGHTS), name)
+
+
+def _third_policy() -> Policy:
+    return MoonChoosingPolicy(read_weights(PPO_V3_WEIGHTS), "ppo-v3")
+
+
+def _chosen(policy: object, network: str) -> Agent | None:
+    """The user's own policy for a search, if there is one."""
+    if policy is None and network:
+        raise AgentError("network names the file of a policy's own network. Give the policy too.")
+    if policy is None:
+        return None
+    return make_agent(f"{policy}:network={network}" if network else str(policy))
+
+
+def _searcher(policy: Agent, worlds: int, actions: int, winner: str) -> Agent:
+    """In a match it plays for the lowest total, as the networks learnt to, or else to survive."""
+    searcher = PolicySearchAgent(policy, TrainedBelief(BELIEF_WEIGHTS), worlds, actions)
+    # Passes are the dearest to play out, and gain the least from it.
+    searcher.plays_to_win, searcher.likely_pass = True, 0.5
+    searcher.winner = one_of("winner", winner, ("lowest", "survivors"), AgentError)
+    return searcher

@@ -25,7 +25,7 @@ from hearts_env.support.progress import progress_bar
 
 __all__ = ["LEADERBOARD", "TRACKS", "Benchmark"]
 
-LEADERBOARD = ("ppo-v2", "ppo-v1", "heuristic-v1", "shooter", "duck", "random")
+LEADERBOARD = ("ppo-v3", "ppo-v2", "ppo-v1", "heuristic-v1", "shooter", "duck", "random")
 
 
 @dataclass(frozen=True)
