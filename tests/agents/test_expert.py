@@ -5,7 +5,6 @@ import pickle
 import numpy as np
 import pytest
 
-from hearts_agents.options import Options
 from hearts_agents.search import OpponentModel
 from hearts_agents.shipped.population import TEST
 from hearts_env import Agent, AgentError, Position, Seating, Tables, make_agent, variant
@@ -113,21 +112,6 @@ def test_it_does_not_end_a_match_that_it_then_loses(expert, rng):
 def test_it_ends_a_match_that_it_then_wins(expert, rng):
     """By the standard rules, all who stay under the target win."""
     assert expert.act(Position.parse(QUEEN_ENDS_THE_MATCH).view(), rng)[0] == parse_card("QS")
-
-
-def test_points_count_in_full_against_its_prior_once_a_match_is_decided(expert):
-    far_ahead = Position(
-        variant(target=None, deals=16, winner="lowest"),
-        hand="S:KQ83 H:K72 D:J84 C:93",
-        plays="2C AC 5C 4C  AS",
-        totals=[0, 300, 300, 300],
-        deals_played=10,
-    ).view()
-    scores = np.full((1, 2, 4), 4)
-    scores[0, 1, far_ahead.seat] = 13
-    queen = Options(np.array([0]), np.array([parse_card("QS")]))
-    ((spared, charged),) = expert.worth(far_ahead, queen, -1.0 * scores, scores)
-    assert spared - charged == pytest.approx(9)
 
 
 def test_it_takes_a_certain_moon_before_it_would_search(expert, rng):

@@ -14,7 +14,7 @@ from hearts_agents.search.opponents import OpponentModel
 from hearts_agents.search.playing_out import Worlds
 from hearts_agents.search.reading import Reader
 from hearts_agents.search.rollouts import SearchAgent
-from hearts_agents.search.stakes import SHARE_OF_POINTS, match_is_lost, match_may_end
+from hearts_agents.search.stakes import match_is_lost, match_may_end
 from hearts_agents.search.sure_moon import sure_moon_actions
 from hearts_env import AgentError, Rules, View
 from hearts_env.cards import N_CARDS
@@ -120,23 +120,11 @@ class ExpertAgent(SearchAgent):
         """An option that loses the match in every world is ruled out, unless they all do."""
         worth = super().worth(view, options, rewards, scores)
         if view.whole_match:
-            points = rewards[np.arange(len(rewards)), :, view.seat[options.row]]
-            worth = _as_wide_as(points, worth, options)
             totals, played = view.totals[options.row, None], view.deals_played[options.row, None]
             lost = match_is_lost(view.rules, totals + scores, played + 1)
             hopeless = lost[np.arange(len(lost)), :, view.seat[options.row]].all(1, keepdims=True)
             worth = worth - FORBIDDEN * hopeless
         return worth
-
-
-def _as_wide_as(points: Floats, worth: Floats, options: Options) -> Floats:
-    """`worth`, (options, count), widened in each row where it varies less than the points do.
-
-    Little is at stake in a match that is nearly decided, so the prior would overrule the search.
-    """
-    of_points, of_worth = (np.bincount(options.row, each.var(1)) for each in (points, worth))
-    factor = np.sqrt(of_points / of_worth.clip(1e-9)).clip(1, 1 / SHARE_OF_POINTS)
-    return worth * factor[options.row, None]
 
 
 def _search_pays(view: View) -> NDArray[np.bool_]:
