@@ -73,6 +73,14 @@ export async function showPosition(main, { setup, query, signal }) {
     send({ line: line.value, mine: sameHand ? inputs.mine.value : "" });
   }
 
+  // Firefox does not always report a change when a script takes the focus away.
+  function enterCommits(event) {
+    if (event.key !== "Enter") return;
+    event.preventDefault();
+    line.blur();
+    readLine();
+  }
+
   // The answer respells each field, unless the person has typed more into it since.
   async function send(body) {
     const [wanted, wholeLine] = [sending(), !body.facts];
@@ -124,10 +132,4 @@ export async function showPosition(main, { setup, query, signal }) {
       if (!wanted.aborted) fill(options, el("p", {}, fault.message));
     }
   }
-}
-
-function enterCommits(event) {
-  if (event.key !== "Enter") return;
-  event.preventDefault();
-  event.target.blur();
 }
