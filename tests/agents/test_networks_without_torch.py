@@ -77,11 +77,13 @@ def test_the_shipped_agents_play_after_a_plain_install():
 
 @pytest.mark.parametrize("features", [CARD_FEATURES, GENERAL_FEATURES], ids=["card", "general"])
 def test_features_fill_their_declared_sizes_exactly(features):
+    write_table, write_option = features.write_table, features.write_option
+
     def measure(view, out, c):
         table, option = vector(view.seat, 999, np.int8), vector(view.seat, 999, np.int8)
         suits = vector(view.seat, 4 * c.suit_size, np.int8)
-        noted = features.write_table(view, table, suits, vector(view.seat, 99, np.int64), c)
-        features.write_option(view, option, view.seat, suits, noted, c)
+        noted = write_table(view, table, suits, vector(view.seat, 99, np.int64), c)
+        write_option(view, option, view.seat, suits, noted, c)
         out[0], out[1] = table.appended - c.table_size, option.appended - c.option_size
 
     for rules in [

@@ -142,11 +142,11 @@ def test_a_shooter_adds_its_moon_only_if_it_is_then_lowest(spec, totals, choice,
 
 
 @pytest.mark.slow
-def test_ppo_shoots_far_less_often_when_a_moon_would_lose_it_the_match(rng):
+def test_ppo_v2_shoots_far_less_often_when_a_moon_would_lose_it_the_match(rng):
     def moons(totals):
         matches = Tables("standard", 1500, seed=0, episode="match", autoreset=False)
         matches.reset(totals=totals)
-        players = [make_agent("ppo"), make_agent("ppo-v1")]
+        players = [make_agent("ppo-v2"), make_agent("ppo-v1")]
         seating = Seating(matches.copy(episode="deal"), players, [0, 1, 1, 1])
         return sum(result.moons[:, 0].sum() for result in seating.play(rng))
 

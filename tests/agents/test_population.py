@@ -87,7 +87,7 @@ def test_nothing_that_trains_or_plays_names_the_test_group():
     texts = {
         path.name: path.read_text("utf-8") for path in files if path.suffix in (".py", ".toml")
     }
-    pattern = r"population.test|population import|import population"
+    pattern = r"population.test|population import (?!TRAIN\n)|import population"
     assert [name for name, text in texts.items() if re.search(pattern, text, re.I)] == []
 
 

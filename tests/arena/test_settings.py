@@ -167,7 +167,7 @@ def test_the_commands_in_the_help_and_in_messages_run(hearts, capsys, untrained)
         hearts("tournament", "--help")
     printed = capsys.readouterr().out + hearts("tournament")[2]
     commands = re.findall(r"(?<!usage:) hearts (tournament .*)", printed)
-    assert len(commands) == 4
+    assert len(commands) == 5
     for command in commands:
         assert hearts(*shlex.split(command), "--deals", 2, "--workers", 1)[0] == 0
 
