@@ -5,6 +5,7 @@ import json
 import re
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -266,6 +267,23 @@ def test_the_command_prints_one_object_and_writes_three_files(small, hearts, tmp
     assert "| over 2 seeds |" in (tmp_path / "out" / "results.md").read_text()
     assert r"$\pm$" in (tmp_path / "out" / "results.tex").read_text()
     assert "seeds" not in hearts("benchmark", "duck", "random", *flags, "--leaderboard")[1]
+
+
+@pytest.mark.slow
+def test_only_the_runs_of_one_experiment_are_pooled_as_seeds(small, hearts):
+    sweep = "--deals 0 --seeds 2 --clip 0.1,0.2 --evaluations 0 --workers 1 --out sweep"
+    assert hearts("train", *sweep.split())[0] == 0
+    flags = "--track", "ladder", "--quick"
+    code, _, refusal = hearts("benchmark", "sweep", *flags)
+    assert code != 0
+    assert "not seeds of one experiment: clip=0.1; clip=0.2" in refusal
+
+    seeds = sorted(Path("sweep").glob("clip=0.1*"))
+    printed = hearts("benchmark", *seeds, "--name=first", "--name=second", *flags)[1]
+    assert re.search(r"^first .*\nsecond .*\nover 2 seeds ", printed, re.M)
+    assert hearts("benchmark", "sweep", "--leaderboard", *flags)[1].count("sweep") == 4
+    shutil.copytree(seeds[0], "twin")
+    assert "repeats" in hearts("benchmark", seeds[0], "twin", *flags)[2]
 
 
 @pytest.mark.parametrize(

@@ -2,13 +2,23 @@
 
 import argparse
 import json
+import os
 import sys
 
-from hearts_app.commands.options import Commands, clean_output, typed_flags
+from hearts_app.commands.options import (
+    Commands,
+    add_name_flag,
+    clean_output,
+    typed_flags,
+    with_names,
+)
 from hearts_arena.benchmark.benchmark import LEADERBOARD, TRACKS, Benchmark
 from hearts_arena.tournament.tournament import OPTIONS
 from hearts_env import HeartsError
+from hearts_env.players import is_installed
 from hearts_env.support.checks import slug
+from hearts_training import Run
+from hearts_training.studies.groups import grouped, runs_in
 
 
 def add_to(commands: Commands) -> None:
@@ -23,7 +33,8 @@ def add_to(commands: Commands) -> None:
         "  hearts benchmark --leaderboard",
     )
     add = parser.add_argument
-    add("agents", nargs="*", metavar="AGENT", help="any agent; several are seeds of one method")
+    add("agents", nargs="*", metavar="AGENT", help="any agent; several, or a sweep, are seeds")
+    add_name_flag(parser)
     add("--track", action="append", metavar="NAME", help=f"{', '.join(TRACKS)}; may repeat")
     add("--quick", action="store_true", help="play the first tenth of each track")
     add(
@@ -43,9 +54,11 @@ def add_to(commands: Commands) -> None:
 def run(arguments: argparse.Namespace) -> None:
     if not (arguments.agents or arguments.leaderboard):
         raise HeartsError("Name an agent, as in: hearts benchmark heuristic --quick")
-    out = arguments.out
+    out, agents = arguments.out, [each for spec in arguments.agents for each in _runs_of(spec)]
+    if not arguments.leaderboard:
+        _check_that_runs_are_seeds(agents)
     benchmark = Benchmark(
-        arguments.agents or LEADERBOARD,
+        with_names(agents or list(LEADERBOARD), arguments.name),
         tracks=[name for typed in arguments.track or TRACKS for name in typed.split(",")],
         quick=arguments.quick,
         as_seeds=not arguments.leaderboard,
@@ -59,3 +72,27 @@ def run(arguments: argparse.Namespace) -> None:
     print(json.dumps(scores.to_dict(), indent=2) if arguments.json else scores)
     if out:
         print(f"The tables are in {out}, as results.md and results.tex.", file=sys.stderr)
+
+
+def _runs_of(spec: str) -> list[str]:
+    """A sweep's folder stands for its runs."""
+    runs = runs_in(spec) if _is_folder(spec) and not _is_run(spec) else []
+    return [str(run.folder) for run in runs] or [spec]
+
+
+def _check_that_runs_are_seeds(specs: list[str]) -> None:
+    runs = [run for spec in specs if _is_run(run := spec.partition(":network=")[0])]
+    if len(runs) > 1 and len(groups := grouped(runs, only_finished=True)) > 1:
+        raise HeartsError(
+            f"These runs are not seeds of one experiment: {'; '.join(groups)}. "
+            "Give the runs of one, or add --leaderboard to score each run by itself."
+        )
+
+
+def _is_folder(spec: str) -> bool:
+    # Path.is_dir raises on a spec that is too long for a path, as a bot's command may be.
+    return not is_installed(spec) and os.path.isdir(spec)  # noqa: PTH112
+
+
+def _is_run(spec: str) -> bool:
+    return _is_folder(spec) and Run(spec).settings_file.is_file()

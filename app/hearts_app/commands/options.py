@@ -36,6 +36,19 @@ def add_rule_flags(parser: argparse.ArgumentParser, default: str = "standard") -
     )
 
 
+def add_name_flag(parser: argparse.ArgumentParser) -> None:
+    about = "what to call an agent; give one for each, in order"
+    parser.add_argument("--name", action="append", help=about)
+
+
+def with_names(agents: list[str], names: list[str] | None) -> list[str] | dict[str, str]:
+    if not names:
+        return agents
+    if not len(names) == len(set(names)) == len(agents):
+        raise HeartsError(f"Give a different --name for each of the {len(agents)} agents.")
+    return dict(zip(names, agents, strict=True))
+
+
 def add_browser_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add(

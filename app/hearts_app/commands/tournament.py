@@ -6,10 +6,12 @@ import sys
 
 from hearts_app.commands.options import (
     Commands,
+    add_name_flag,
     add_rule_flags,
     clean_output,
     rule_options,
     typed_flags,
+    with_names,
 )
 from hearts_arena.tournament.tournament import OPTIONS, Tournament
 from hearts_env import HeartsError, variant
@@ -37,7 +39,7 @@ def add_to(commands: Commands) -> None:
         metavar="AGENT",
         help="a name from `hearts agents`, a run, a checkpoint, file.py:Class or exec:COMMAND",
     )
-    add("--name", action="append", help="what to call an agent; give one for each, in order")
+    add_name_flag(parser)
     add_rule_flags(parser)
     for name, option in OPTIONS.items():
         if option.kind is FLAG:
@@ -76,14 +78,12 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _tournament(arguments: argparse.Namespace) -> Tournament:
-    agents, names = arguments.agents, arguments.name
+    agents = arguments.agents
     if len(with_members(agents)) == 1 or not (agents or arguments.config):
         raise HeartsError("Name at least two agents, as in: hearts tournament heuristic duck")
-    if names and not len(names) == len(set(names)) == len(agents):
-        raise HeartsError(f"Give a different --name for each of the {len(agents)} agents typed.")
     settings = typed_flags(arguments, "variant", *options_of(Tournament))
-    if agents:
-        settings["agents"] = dict(zip(names, agents, strict=True)) if names else agents
+    if named := with_names(agents, arguments.name):
+        settings["agents"] = named
     if arguments.rule:
         settings["rules"] = rule_options(arguments.rule)
     if arguments.config:
