@@ -1,5 +1,6 @@
 """The site builds without a warning, needs no network, and is refused when it is broken."""
 
+import importlib
 import re
 import shutil
 import subprocess
@@ -30,6 +31,11 @@ def test_the_site_builds_and_loads_nothing_from_the_network(tmp_path):
     assert "--seatings" in pages["commands"]
     assert "<img" in pages["1-tour"]
     assert "hearts_env.Tables.step" in pages["hearts_env"]
+    for module in re.findall(r"^   (hearts_\S+)", (ROOT / "docs" / "api.md").read_text(), re.M):
+        public = [
+            n for n in importlib.import_module(module).__all__ if f"{module}.{n}" not in pages
+        ]
+        assert [name for name in public if f">{name}<" not in pages[module]] == [], module
     assert "every card is there twice" in pages["hearts_env"]
     assert "sample_worlds" in (site / "searchindex.js").read_text("utf-8")
 

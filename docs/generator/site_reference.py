@@ -1,5 +1,6 @@
 """The parts of the reference that come from declarations: commands' flags and classes' options."""
 
+import inspect
 import re
 import sys
 from dataclasses import is_dataclass
@@ -43,12 +44,20 @@ def _prepare_docstring(
     if what in ("attribute", "data", "property"):
         # Napoleon would take all before a colon in the first line for a type.
         lines[:] = ["..", "", *(line for line in lines if not line.startswith("Alias for field"))]
+    elif what == "module" and (constants := _constants(member)):
+        lines += ["", f"Its constants are {', '.join(f'`{name}`' for name in constants)}.", ""]
     elif what == "class" and (options := _options(member)):
         lines += ["", ".. rubric:: Options", ""]
         for each in options.values():
             lines += [f"`{each.name}` : {each.kind.allowed}", f"   {each.help}", ""]
     # reStructuredText needs an escaped space between code and a letter, as in `Agent`s.
     lines[:] = [re.sub(r"(`+[^`]+`+)(\w?)", _separated, line) for line in lines]
+
+
+def _constants(module: Any) -> list[str]:
+    """Autodoc leaves out a constant that has no docstring, or that comes from another module."""
+    others = (inspect.isclass, inspect.isroutine, inspect.ismodule)
+    return [n for n in module.__all__ if not any(test(getattr(module, n)) for test in others)]
 
 
 def _skip_options(app: Sphinx, what: str, name: str, *_: Any) -> bool | None:
