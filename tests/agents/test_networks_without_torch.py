@@ -13,7 +13,7 @@ from hearts_agents.neural.belief import Belief
 from hearts_agents.search.belief import TrainedBelief, other_seats
 from hearts_agents.shipped.players import PPO_WEIGHTS
 from hearts_env import Tables, make_agent, variant
-from hearts_env.compiled import Function, vector
+from hearts_env.compiled import Function, append, vector
 from helpers import EVERY_SEATING, ONE_OF_EACH_MECHANISM, Game, random_actions, random_rules
 
 SMALL = {"width": 24, "card_width": 16}
@@ -77,14 +77,16 @@ def test_the_shipped_agents_play_after_a_plain_install():
 
 @pytest.mark.parametrize("features", [CARD_FEATURES, GENERAL_FEATURES], ids=["card", "general"])
 def test_features_fill_their_declared_sizes_exactly(features):
-    write_table, write_option = features.write_table, features.write_option
+    write_table, write_option, end = features.write_table, features.write_option, -128
 
     def measure(view, out, c):
         table, option = vector(view.seat, 999, np.int8), vector(view.seat, 999, np.int8)
         suits = vector(view.seat, 4 * c.suit_size, np.int8)
         noted = write_table(view, table, suits, vector(view.seat, 99, np.int64), c)
         write_option(view, option, view.seat, suits, noted, c)
-        out[0], out[1] = table.appended - c.table_size, option.appended - c.option_size
+        append(table, end)
+        append(option, end)
+        out[0], out[1] = table[c.table_size], option[c.option_size]
 
     for rules in [
         *(variant(n, players=p) for n, p in EVERY_SEATING[::3]),
@@ -94,7 +96,7 @@ def test_features_fill_their_declared_sizes_exactly(features):
             Function(measure).using(features.constants(rules)),
             Tables(rules, backend="numpy").view(),
         )
-        assert run(view, np.ones((1, 2))).tolist() == [[0, 0]]
+        assert run(view, np.ones((1, 2))).tolist() == [[end, end]]
 
 
 @pytest.mark.slow

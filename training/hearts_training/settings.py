@@ -125,7 +125,7 @@ class Settings:
 
     method: str = option("ppo", TEXT, "ppo, lookahead, FILE.py:Class or a registered one.")
     method_settings: Mapping[str, Any] = option(
-        {}, TABLE, "The method's own settings, as in {alpha = 0.1}."
+        {}, TABLE, "The method's own settings, as in {alpha=0.1}. {alpha=0.1},{alpha=0.2} sweeps."
     )
 
     evaluate_against: tuple[str, ...] = option(

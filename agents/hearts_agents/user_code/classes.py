@@ -11,7 +11,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from hearts_agents.user_code.helper_modules import HelperModules
-from hearts_env import AgentError, HeartsError
+from hearts_env import AgentError, FileError, HeartsError
 from hearts_env.support.checks import one_of, slug
 from hearts_env.support.files import read_text
 
@@ -59,6 +59,11 @@ class ClassRegister:
         name = self.proper_name(name)
         if file := file_of(name):
             path = Path(file).expanduser()
+            if not (path.is_absolute() or os.path.lexists(path)):
+                raise FileError(
+                    f"Cannot read {file}, the file of the {self._kind}: it is not in {Path.cwd()}. "
+                    "Check the path, or go to the folder that it starts from."
+                )
             source, helpers = (
                 read_text(path, MAX_SOURCE_BYTES),
                 HelperModules.of(path.resolve().parent),

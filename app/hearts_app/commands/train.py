@@ -100,6 +100,8 @@ def run(arguments: argparse.Namespace) -> None:
         _sweep(arguments, partial(sweep, settings, arguments.out, vary=vary, seeds=seeds, **where))
     elif arguments.resume:
         budget = _new_budget(arguments.config, first, Run(arguments.out).settings)
+        if not budget and Run(arguments.out).finished:
+            print("Its budget is spent. To train it for longer, add a larger --deals or --minutes.")
         _train(arguments, partial(resume, arguments.out, **budget))
     else:
         _train(arguments, partial(train, _settings(arguments.config, first), arguments.out))

@@ -144,7 +144,7 @@ def test_every_format_holds_the_same_figures_and_names_stay_text(here, tmp_path)
 
 def test_one_seed_gets_no_interval_and_no_verdict(here):
     output = here("w4/0", "w8")[1]
-    assert re.search(r"width=8 +[-+][\d.]+ +- +- +no\n", output)
+    assert re.search(r"width=8 +[-+][\d.]+ +- +- +-\n", output)
     assert "One seed gives no interval" in output
 
 

@@ -126,7 +126,7 @@ class Comparison:
         differences = [["a", "b", "a minus b", "95% interval", "p", "significant"]] + [
             [
                 *(row["a"], row["b"], f"{row['difference']:+z.2f}", _span(row["ci95"])),
-                *(_chance(row["p_holm"]), "yes" if row["significant"] else "no"),
+                *(_chance(row["p_holm"]), _verdict(row)),
             ]
             for row in self.differences
         ]
@@ -147,6 +147,10 @@ class Comparison:
 
 def _span(interval: list[float] | None) -> str:
     return " to ".join(f"{end:+z.2f}" for end in interval) if interval else "-"
+
+
+def _verdict(difference: Row) -> str:
+    return "-" if difference["p"] is None else "yes" if difference["significant"] else "no"
 
 
 def _chance(p: float | None) -> str:
