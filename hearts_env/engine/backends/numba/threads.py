@@ -8,7 +8,7 @@ Whether helpers pay depends on how busy the cores are and on how far apart their
 every shared call is timed, and the helpers rest when they have been costing more than they save.
 
 The standard library's pool puts its threads to sleep between calls, and the caller too while it
-waits for them. This one is 1.2 times as fast at 4,096 tables and more: benchmarks/thread_pool.py.
+waits for them. This one is 1.3 times as fast at 4,096 tables: benchmarks/thread_pool.py.
 """
 
 import os
