@@ -17,6 +17,7 @@ from hearts_arena import Tournament
 from hearts_arena.tournament.tournament import OPTIONS
 from hearts_env import HeartsError, Rules, register_variant, variant
 from hearts_env.support.checks import slug
+from hearts_training import Settings, train
 from helpers import ROOT, run_hearts, without_timings
 
 PAIR = 'agents = ["duck", "random"]\n'
@@ -159,6 +160,8 @@ def test_what_no_command_can_say_is_given_as_python(tmp_path, monkeypatch):
 @pytest.mark.slow
 def test_the_commands_in_the_help_and_in_messages_run(hearts, capsys, untrained):
     shutil.copytree(untrained, "runs/first")
+    for seed, folder in enumerate(["runs/a", "runs/b"]):
+        train(Settings(deals=0, variant="partnership", seed=seed), folder)
     Path("mine.py").write_text("from hearts_agents.scripted.baselines import DuckAgent as MyAgent")
     Path("bot").write_text(f"#!/bin/sh\nexec python3 '{ROOT}/examples/low_card_bot.py'")
     Path("bot").chmod(0o755)
