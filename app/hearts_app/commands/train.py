@@ -20,7 +20,8 @@ from hearts_env.support.options import Option, options_of, whole
 from hearts_training import Run, Settings, resume, sweep, train
 from hearts_training.registry import BUILT_IN, built_in_options
 from hearts_training.studies.experiments import unlike
-from hearts_training.studies.sweeps import MAX_RUNS, resume_sweep, runs_in
+from hearts_training.studies.groups import runs_in
+from hearts_training.studies.sweeps import MAX_RUNS, resume_sweep
 
 MATCHES_TO_RANK = 100
 _SEEDS = whole(1, MAX_RUNS)

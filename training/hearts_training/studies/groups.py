@@ -12,6 +12,8 @@ from hearts_env.support.files import AnyPath, file_errors
 from hearts_training.runs.folder import Run
 from hearts_training.studies.experiments import Experiment, differences, experiments
 
+__all__ = ["grouped", "runs_in"]
+
 LONGEST_NAME = 60
 
 Runs = AnyPath | Iterable[AnyPath]

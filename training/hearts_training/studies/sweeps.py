@@ -24,7 +24,7 @@ from hearts_training.settings import Settings, notices
 from hearts_training.studies.experiments import differences, experiments
 from hearts_training.studies.groups import runs_in
 
-__all__ = ["MAX_RUNS", "resume_sweep", "runs_in", "sweep"]
+__all__ = ["MAX_RUNS", "resume_sweep", "sweep"]
 
 MAX_RUNS = 1000
 LONGEST_FOLDER_NAME = 100
