@@ -14,7 +14,7 @@ test: lint
 	$(BIN)/pytest --numprocesses $(JOBS) --dist worksteal
 
 quick: .venv/test-installed
-	$(BIN)/pytest --numprocesses $(JOBS) --dist worksteal -m "not slow and not installs"
+	$(BIN)/pytest --numprocesses $(JOBS) --dist worksteal -m "not slow and not installs and not gpu"
 
 lint: .venv/test-installed
 	$(BIN)/ruff check .
